@@ -1,0 +1,23 @@
+"""Every error that Comity raises on purpose. Each message names the cause and, where there is one, the fix.
+
+ComityError
+    InputError          a text, file or option that cannot be used
+        TextTooLong
+    ModelError          a model folder that cannot be loaded
+"""
+
+
+class ComityError(Exception):
+    """The base of the family."""
+
+
+class InputError(ComityError, ValueError):
+    """A text, file or option that cannot be used."""
+
+
+class TextTooLong(InputError):
+    """A text over the size limit."""
+
+
+class ModelError(ComityError):
+    """A model folder that cannot be loaded."""

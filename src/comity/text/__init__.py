@@ -1,0 +1,1 @@
+"""Folding disguises, finding words and naming the language."""

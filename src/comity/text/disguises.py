@@ -1,0 +1,169 @@
+"""Reading a disguised word: leet, look-alikes, masking, stretching, markup and spacing.
+
+A reading is accepted only when it is a known word, which is what keeps innocent text innocent.
+"""
+
+import re
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from functools import cached_property
+from itertools import islice, product
+
+from comity.text.characters import look_alike
+
+# Start, end and replacement.
+Edit = tuple[int, int, str]
+
+LEET = {
+    "0": "o", "1": "il", "3": "e", "4": "a", "5": "s", "6": "gb", "7": "t", "8": "b", "9": "g",
+    "@": "auo", "$": "s", "!": "i", "|": "il", "+": "t",
+}  # fmt: skip
+_LONGEST_WORD = 24
+_LONGEST_DISGUISE = 200
+_MOST_READINGS = 32
+_SHORT_WORDS = frozenset("a i u r y am an as at be by do go he if in is it me my no of on or so to up ur us we".split())  # noqa: SIM905
+
+_SYMBOL = r"[^\W_]|[@$!|+]"
+_SPACED = re.compile(rf"(?<![^\W_])(?<!\w')(?:(?:{_SYMBOL})[ \t\n.,\-_*/~]{{1,3}}){{2,}}(?:[^\W_]|\$)(?![^\W_]|'\w)")
+_SPACED_SYMBOL = re.compile(_SYMBOL)
+_TAG = r"</?[a-z]{1,6}/?>|\[/?[a-z]{1,7}\]|(?<=\w)(?: :[a-z\-]+: )+(?=\w)"
+_MARKUP = re.compile(rf"{_TAG}|[*_~`|^.\-]")
+# Ever smaller pieces of a region, each without the punctuation at its edges.
+_PIECES = (
+    re.compile(rf"(?:[^\W_]|[@$])(?:(?:{_TAG}|[\w@$!|+*#%~`^.\-])*(?:[^\W_]|[$*]))?"),
+    re.compile(r"(?:[^\W_]|[@$])(?:[^\W_]|[@$!|+*#%])*(?<![!|+#%])"),
+    re.compile(r"[^\W_]+"),
+)
+_MASK = re.compile(r"[*#%]|(?<=[a-z])[_\-]{2,}(?=[a-z])")
+_STRETCHED = re.compile(r"(.)\1\1")
+_RUN = re.compile(r"(.)\1*")
+_LETTER = re.compile(r"[^\W\d_]")
+
+
+class Decoder:
+    """Finds the plain spelling of disguised words.
+
+    :param vocabulary: ordinary words, each with its rank by frequency.
+    :param sensitive: the words that people have reason to disguise. The bolder readings must give one.
+    """
+
+    def __init__(self, vocabulary: Mapping[str, int], sensitive: Collection[str]) -> None:
+        self._vocabulary = vocabulary
+        self._sensitive = frozenset(sensitive)
+
+    def edits(self, region: str) -> list[Edit]:
+        """The replacements, in order, that undo the disguises in a stretch of text."""
+        region = region.lower()
+        found: list[Edit] = []
+        position = 0
+        for run in _SPACED.finditer(region):
+            if spaced := list(self._spaced(run)):
+                found += self._pieces(region, position, run.start())
+                found += spaced
+                position = run.end()
+        return found + self._pieces(region, position, len(region))
+
+    def _known(self, word: str) -> bool:
+        return word in self._sensitive or word in self._vocabulary
+
+    def _pieces(self, region: str, start: int, end: int, depth: int = 0) -> list[Edit]:
+        found = []
+        for piece in _PIECES[depth].finditer(region, start, end):
+            if word := self._word(piece[0]):
+                found.append((*piece.span(), word))
+            elif depth + 1 < len(_PIECES) and not piece[0].isalnum():
+                found += self._pieces(region, *piece.span(), depth + 1)
+        return found
+
+    def _word(self, written: str) -> str | None:
+        if not 3 <= len(written) <= _LONGEST_DISGUISE or self._known(written):
+            return None
+        if written.isalnum():
+            return self._respell(written)
+        if self._known(written.rstrip("*")) and not (written.endswith("**") and len(written.rstrip("*")) == 1):
+            return None  # a correction* or the end of **bold text**
+        return self._unmask(written) or self._respell(written) or self._join(written)
+
+    def _respell(self, written: str) -> str | None:
+        """Undo leet, look-alikes and stretching."""
+        stretched = _STRETCHED.search(written)
+        if written.isascii() and written.isalpha():
+            readings = [written] if stretched else []
+        elif len(_LETTER.findall(written)) < (2 if written.isalnum() else 1):
+            return None  # a code such as A55
+        else:
+            readings = _choices(self._letters(character) for character in written)
+        if stretched and len(set(written)) > 1:
+            readings = [short for reading in readings[:4] for short in _unstretched(reading)]
+        foreign = not any("a" <= character <= "z" for character in written)
+        for reading in readings:
+            if reading in self._sensitive and not (foreign and len(reading) < 4):
+                return reading
+        if foreign or written[0] == "@":
+            return None
+        return next((reading for reading in readings if reading in self._vocabulary), None)
+
+    @staticmethod
+    def _letters(character: str) -> str:
+        if character.isascii():
+            return character if character.isalpha() else LEET.get(character, "")
+        return look_alike(character)
+
+    def _unmask(self, written: str) -> str | None:
+        """The commonest sensitive word that fits around the masked letters."""
+        masked = _MASK.sub(lambda mask: "*" * len(mask[0]), written)
+        if "*" not in masked or not _LETTER.search(masked):
+            return None
+        options = [None if character == "*" else self._letters(character) for character in masked]
+        for first in options[0] or "":
+            for word in self._by_shape.get((first, len(masked)), ()):
+                if all(option is None or letter in option for option, letter in zip(options, word, strict=True)):
+                    return word
+        return None
+
+    @cached_property
+    def _by_shape(self) -> dict[tuple[str, int], list[str]]:
+        shapes = defaultdict(list)
+        for word in sorted(self._sensitive, key=lambda word: (self._vocabulary.get(word, 10**9), word)):
+            shapes[word[0], len(word)].append(word)
+        return dict(shapes)
+
+    def _join(self, written: str) -> str | None:
+        """Take out markup, unless it merely stands between two real words, as in "pen.is"."""
+        parts = [part for part in _MARKUP.split(written) if part]
+        if len(parts) < 2 or all(self._real(part) and len(part) > 1 for part in parts):
+            return None
+        word = "".join(parts)
+        word = word if self._known(word) else self._word(word) or ""
+        return word if word in self._sensitive else None
+
+    def _real(self, word: str) -> bool:
+        return word in _SHORT_WORDS if len(word) < 3 else self._known(word)
+
+    def _spaced(self, run: re.Match[str]) -> Iterator[Edit]:
+        """Join s p a c e d letters into the fewest words that use all of them."""
+        symbols = list(_SPACED_SYMBOL.finditer(run.string, *run.span()))
+        letters = "".join(symbol[0] for symbol in symbols)
+        if len(letters) > _LONGEST_DISGUISE:
+            return
+        best: dict[int, list[tuple[int, int, str]]] = {0: []}
+        for end in range(1, len(letters) + 1):
+            for start in range(max(0, end - _LONGEST_WORD), end):
+                if start not in best or (end in best and len(best[start]) + 1 >= len(best[end])):
+                    continue
+                word = letters[start:end]
+                word = word if word.isalpha() and self._real(word) else self._word(word) or ""
+                if word:
+                    best[end] = [*best[start], (start, end, word)]
+        for start, end, word in best.get(len(letters), ()):
+            yield symbols[start].start(), symbols[end - 1].end(), word
+
+
+def _choices(options: Iterable[Iterable[str]]) -> list[str]:
+    return ["".join(choice) for choice in islice(product(*options), _MOST_READINGS)]
+
+
+def _unstretched(word: str) -> list[str]:
+    """Every way to write each run of a letter once or twice, the longest first."""
+    runs = (run[0] for run in _RUN.finditer(word))
+    return _choices((run[:2], run[0]) if len(run) > 1 else (run,) for run in runs)

@@ -1,0 +1,62 @@
+"""Finding, at array speed, the few stretches of a text that could hold a disguised word."""
+
+import string
+
+import numpy as np
+
+from comity.text.batch import NON_ASCII, as_bytes, translated
+from comity.text.words import Range
+
+_LETTER, _STAND_IN, _JOINER, _SPACE, _APOSTROPHE, _FOREIGN = 1, 2, 4, 8, 16, 32
+_KINDS = bytes(
+    _LETTER * (character in string.ascii_letters)
+    + _STAND_IN * (character in "0123456789@$*")
+    + _JOINER * (character in "!|+#%_~`^.-<>[]/")
+    + _SPACE * (character in "\0" + string.whitespace)
+    + _APOSTROPHE * (character == "'")
+    + _FOREIGN * (ord(character) == NON_ASCII)
+    for character in map(chr, range(256))
+)
+
+
+def suspects(text: str) -> list[Range]:
+    """Ranges, bounded by white space, that the decoder should read."""
+    raw = as_bytes(f"   {text}   ")
+    codes, kinds = np.frombuffer(raw, np.uint8) | 32, translated(raw, _KINDS)
+    before, here, after, later = kinds[:-3], kinds[1:-2], kinds[2:-1], kinds[3:]
+    letter = here == _LETTER
+
+    odd = letter & ((before | after) & _STAND_IN != 0)
+    odd |= letter & (after == _JOINER) & (later & (_LETTER | _JOINER) != 0) & ~_ellipsis(raw)
+    odd |= letter & (codes[1:-2] == codes[2:-1]) & (codes[1:-2] == codes[3:])
+    odd |= (here == _FOREIGN) & (before != _FOREIGN)
+    starts = np.flatnonzero(odd) + 1
+    ends = starts
+
+    # Three lone characters close together may be a spaced word.
+    symbol = _LETTER | _STAND_IN | _FOREIGN
+    lone = np.flatnonzero((here & symbol != 0) & ((before | after) & (symbol | _APOSTROPHE) == 0)) + 1
+    if len(lone) > 2 and (close := lone[2:] - lone[:-2] <= 8).any():
+        starts, ends = np.append(starts, lone[:-2][close]), np.append(ends, lone[2:][close])
+    # So may the letters on both sides of an emoji, whose name has a colon at each end.
+    if b": " in raw and b" :" in raw:
+        colons = np.flatnonzero(np.frombuffer(raw, np.uint8) == ord(":"))
+        opens, closes = colons[:-1], colons[1:]
+        inside = (kinds[opens - 1] == _SPACE) & (kinds[closes + 1] == _SPACE) & (closes - opens < 40)
+        inside &= (kinds[opens - 2] == _LETTER) & (kinds[closes + 2] == _LETTER)
+        starts, ends = np.append(starts, opens[inside] - 2), np.append(ends, closes[inside] + 2)
+    if not len(starts):
+        return []
+
+    order = np.argsort(starts, kind="stable")
+    spaces = np.flatnonzero(kinds == _SPACE)
+    starts = spaces[np.searchsorted(spaces, starts[order]) - 1] + 1
+    ends = np.maximum.accumulate(spaces[np.searchsorted(spaces, ends[order])])
+    apart = starts[1:] > ends[:-1]
+    starts, ends = starts[np.append(True, apart)], ends[np.append(apart, True)]
+    return list(zip((starts - 3).tolist(), (ends - 3).tolist(), strict=True))
+
+
+def _ellipsis(raw: bytes) -> np.ndarray:
+    dots = np.frombuffer(raw, np.uint8) == ord(".")
+    return dots[2:-1] & dots[3:]
