@@ -1,0 +1,35 @@
+"""Parquet files, a batch at a time."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from arro3.io import read_parquet as open_parquet
+
+from comity.errors import InputError
+from comity.readers.names import distinct_names
+from comity.readers.rows import Contents, Row
+
+
+def read_parquet(path: Path, name: str) -> Contents:
+    with _explained(name):
+        batches = open_parquet(path)
+    columns = distinct_names(batches.schema.names)
+
+    def rows() -> Iterator[Row]:
+        number = 0
+        with _explained(name):
+            for batch in batches:
+                for cells in zip(*(column.to_pylist() for column in batch.columns), strict=True):
+                    number += 1
+                    yield Row(number, dict(zip(columns, cells, strict=True)))
+
+    return Contents(columns, rows())
+
+
+@contextmanager
+def _explained(name: str) -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:  # arro3 raises nothing more specific.
+        raise InputError(f"{name} is not a readable Parquet file: {error}") from None
