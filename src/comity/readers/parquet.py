@@ -13,6 +13,7 @@ from comity.readers.rows import Contents, Row
 
 def read_parquet(path: Path, name: str) -> Contents:
     with _explained(name):
+        _check_ending(path)
         batches = open_parquet(path)
     columns = distinct_names(batches.schema.names)
 
@@ -27,9 +28,19 @@ def read_parquet(path: Path, name: str) -> Contents:
     return Contents(columns, rows())
 
 
+def _check_ending(path: Path) -> None:
+    """Catch the common damage here, since arro3 would panic on it and print to standard error."""
+    with path.open("rb") as stream:
+        stream.seek(max(path.stat().st_size - 4, 0))
+        if stream.read() != b"PAR1":
+            raise ValueError("it is cut short, encrypted or in another format.")
+
+
 @contextmanager
 def _explained(name: str) -> Iterator[None]:
     try:
         yield
-    except Exception as error:  # arro3 raises nothing more specific.
+    except (KeyboardInterrupt, GeneratorExit):
+        raise
+    except BaseException as error:  # arro3 raises bare exceptions, and its panics are not even those.
         raise InputError(f"{name} is not a readable Parquet file: {error}") from None

@@ -1,0 +1,150 @@
+"""`comity scan`: a verdict for every row of a file."""
+
+import sys
+from collections import Counter
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+from rich.text import Text
+
+from comity.cli.options import EffortOption, ModelOption, RulesOption, TextColumnOption
+from comity.cli.terminal import highlighted, inert, stderr, stdout
+from comity.errors import InputError
+
+if TYPE_CHECKING:
+    from comity.readers.tables import Table
+    from comity.scanning.batches import Batch
+    from comity.scanning.summary import Summary
+
+CHARACTERS_SHOWN = 400
+
+
+def scan(
+    file: Annotated[
+        Path,
+        typer.Argument(
+            help="CSV, TSV, JSON, JSON Lines, Parquet, xlsx or plain lines; - for standard input."
+        ),
+    ],
+    out: Annotated[
+        Path | None,
+        typer.Option(
+            "--out", "-o", help="A .jsonl, .json, .csv, .tsv, .parquet or .xlsx file; - for a pipe."
+        ),
+    ] = None,
+    text: TextColumnOption = None,
+    report: Annotated[Path | None, typer.Option(help="Also write a report to this .html file.")] = None,
+    show: Annotated[
+        bool, typer.Option("--show", help="List the flagged rows, even with -o or a pipe.")
+    ] = False,
+    explain: Annotated[
+        bool | None, typer.Option(help="Find the words behind each flag. On unless the effort is fast.")
+    ] = None,
+    effort: EffortOption = "auto",
+    rules: RulesOption = "comments",
+    model: ModelOption = None,
+    sheet: Annotated[str | None, typer.Option(help="The sheet to read in a workbook.")] = None,
+    format: Annotated[
+        str | None, typer.Option(help="Read the input as csv, tsv, json, jsonl, parquet, xlsx or lines.")
+    ] = None,
+) -> None:
+    """Judge every row of a file of comments."""
+    from comity.moderator import Moderator
+    from comity.readers.tables import open_table
+    from comity.scanning.outputs import OUTPUT_SUFFIXES, REPORT_SUFFIXES, check_target
+    from comity.scanning.scan import scan_table
+
+    show = show or (out is None and sys.stdout.isatty())
+    if show and str(out) == "-":
+        raise InputError("--show and -o - both write to standard output. Drop one.")
+    out = None if str(out) == "-" else out
+    for target, suffixes in ((out, OUTPUT_SUFFIXES), (report, REPORT_SUFFIXES)):
+        if target:
+            check_target(target, suffixes, file)
+
+    with open_table(file, format=format, text=text, sheet=sheet, as_file=out is not None) as table:
+        column = table.text_column(text)
+        moderator = Moderator(rules=rules, model=model, effort=effort)
+        try:
+            with _watching(table, show) as on_batch:
+                summary = scan_table(
+                    table,
+                    column,
+                    moderator,
+                    explain=effort != "fast" if explain is None else explain,
+                    out=out or (None if show else sys.stdout.buffer),
+                    report=report,
+                    on_batch=on_batch,
+                )
+        except KeyboardInterrupt:
+            stderr.print("Stopped. Run the same command to go on from here." if out else "Stopped.")
+            raise typer.Exit(130) from None
+    _print_summary(summary, [path for path in (out, report) if path])
+
+
+@contextmanager
+def _watching(table: "Table", show: bool) -> Iterator[Callable[["Batch"], None]]:
+    """Yield a function that moves the progress bar and, if asked, lists a batch's flagged rows."""
+    from rich.progress import BarColumn, Progress, TaskProgressColumn, TimeRemainingColumn
+
+    columns = ("{task.description}", BarColumn(), TaskProgressColumn(), TimeRemainingColumn())
+    # The bar would write over someone who is typing the input.
+    hidden = not stderr.is_terminal or (table.path is None and sys.stdin.isatty())
+    progress = Progress(*columns, console=stderr, transient=True, redirect_stdout=False, disable=hidden)
+    task = progress.add_task("Scanning", total=None)
+    rows = 0
+
+    def on_batch(batch: "Batch") -> None:
+        nonlocal rows
+        rows += len(batch.rows)
+        share = table.share_read()
+        progress.update(task, description=f"{rows:,} rows", total=share and 1, completed=share)
+        if show:
+            progress.stop()
+            _list_flagged(batch)
+            progress.start()
+
+    with progress:
+        yield on_batch
+
+
+def _list_flagged(batch: "Batch") -> None:
+    from comity.scanning.summary import REASON_LABELS
+
+    for row, text, verdict in batch.flagged():
+        norms = ", ".join(f"{norm} {verdict.scores[norm]:.2f}" for norm in verdict.violations)
+        reason = f"  ({REASON_LABELS[verdict.reason]})" if verdict.reason else ""
+        stdout.print(Text.assemble((f"Row {row.number}  ", "dim"), (norms, "bold"), reason))
+        stdout.print(Text("  ") + highlighted(text, verdict.spans, CHARACTERS_SHOWN), end="\n\n")
+
+
+def _print_summary(summary: "Summary", written: list[Path]) -> None:
+    speed = (summary.rows - summary.resumed) / summary.seconds
+    lines = [
+        ("Scanned", f"{summary.name}: {_rows(summary.rows)}, column {summary.column!r}"),
+        *(("Note", note) for note in summary.notes),
+        ("Flagged", f"{_rows(summary.flagged)} ({summary.flagged_share:.1%})"),
+        ("  by norm", _counts(summary.norms)),
+        ("  by reason", _counts(summary.reasons)),
+        ("Not English", summary.languages and f"{_counts(summary.languages)}; abuse there can go unseen"),
+        ("Bad rows", summary.bad and f"{summary.bad:,}, not judged"),
+        *((f"  row {number}", error) for number, error in summary.first_bad),
+        ("Resumed", summary.resumed and f"after {_rows(summary.resumed)}"),
+        ("Speed", f"{speed:,.0f} rows a second, {summary.seconds:,.1f} s in all"),
+        ("Model", summary.model_version),
+        ("Wrote", ", ".join(map(str, written))),
+    ]
+    for label, value in lines:
+        if value:
+            stderr.print(Text.assemble((f"{label:<12} ", "bold"), inert(str(value))))
+
+
+def _rows(count: int) -> str:
+    return "1 row" if count == 1 else f"{count:,} rows"
+
+
+def _counts(counts: Counter[str]) -> str:
+    return ", ".join(f"{name} {count:,}" for name, count in counts.most_common())

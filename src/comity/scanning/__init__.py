@@ -1,0 +1,1 @@
+"""A verdict for every row of a file, written out and summed up."""

@@ -1,0 +1,98 @@
+"""Writing Parquet. A Parquet input's columns pass through untouched; other inputs' are given a type."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from datetime import date, datetime
+from itertools import chain, islice
+from pathlib import Path
+from typing import Any
+
+from arro3 import io
+from arro3.core import Array, DataType, Field, RecordBatch, RecordBatchReader, Schema
+
+from comity.readers.tables import Table
+from comity.scanning.batches import Batch
+from comity.scanning.fields import FlatFields
+from comity.scanning.values import as_text
+
+ROW_GROUP_ROWS = 65_536
+_TYPES: dict[type, DataType] = {
+    bool: DataType.bool(),
+    int: DataType.int64(),
+    float: DataType.float64(),
+    str: DataType.string(),
+    date: DataType.date32(),
+    datetime: DataType.timestamp("us"),
+}
+
+
+def write_parquet(path: Path, table: Table, fields: FlatFields, batches: Iterable[Batch]) -> None:
+    added = _fields(fields.names, fields.kinds)
+    if table.format == "parquet":
+        source = io.read_parquet(str(table.path))
+        own = [source.schema.field(place).with_name(name) for place, name in enumerate(table.columns)]
+        schema = Schema([*own, *added], metadata=source.schema.metadata)
+        cells = chain.from_iterable(map(fields.added, batches))
+        arrays = ([*part.columns, *_arrays(islice(cells, part.num_rows), fields.kinds)] for part in source)
+    else:
+        kinds = _column_kinds(table)
+        schema = Schema([*_fields(table.columns, kinds), *added])
+        arrays = (_arrays(fields.rows(batch), kinds + fields.kinds) for batch in batches)
+    _write(path, schema, arrays)
+
+
+def _write(path: Path, schema: Schema, arrays: Iterator[list[Array]]) -> None:
+    # arro3 turns whatever its source raises, Ctrl-C too, into a bare Exception.
+    failures: list[BaseException] = []
+
+    def parts() -> Iterator[RecordBatch]:
+        try:
+            for columns in arrays:
+                yield RecordBatch.from_arrays(columns, schema=schema)
+        except (Exception, KeyboardInterrupt) as failure:
+            failures.append(failure)
+
+    try:
+        reader = RecordBatchReader.from_batches(schema, parts())
+        io.write_parquet(reader, path, compression="snappy", max_row_group_size=ROW_GROUP_ROWS)
+    except Exception as error:
+        failures.append(OSError(f"Cannot write the Parquet file: {error}"))
+    if failures:
+        raise failures[0]
+
+
+def _fields(names: Sequence[str], kinds: Sequence[type]) -> list[Field]:
+    return [Field(as_text(name), _TYPES[kind]) for name, kind in zip(names, kinds, strict=True)]
+
+
+def _column_kinds(table: Table) -> list[type]:
+    """For each column, the type that holds all its values exactly. Where none does, text."""
+    seen: dict[str, set[type]] = {name: set() for name in table.columns}
+    largest = dict.fromkeys(table.columns, 0)
+    with table.reopened() as rows:
+        for row in rows:
+            for name, value in row.values.items():
+                seen[name].add(type(value))
+                if type(value) is int:
+                    largest[name] = max(largest[name], abs(value))
+    return [_common_kind(seen[name] - {type(None)}, largest[name]) for name in table.columns]
+
+
+def _common_kind(kinds: set[type], largest: int) -> type:
+    if kinds == {int, float} and largest <= 2**53:
+        return float
+    if kinds == {date, datetime}:
+        return datetime
+    return kinds.pop() if len(kinds) == 1 and kinds <= _TYPES.keys() and largest < 2**63 else str
+
+
+def _arrays(rows: Iterable[list[Any]], kinds: list[type]) -> list[Array]:
+    return [_array(cells, kind) for cells, kind in zip(zip(*rows, strict=True), kinds, strict=True)]
+
+
+def _array(cells: Sequence[Any], kind: type) -> Array:
+    if kind is str:
+        return Array([None if cell is None else as_text(cell) for cell in cells], _TYPES[str])
+    if kind in (date, datetime):
+        # arro3 builds no dates from Python objects, but parses them from ISO text.
+        return _array(cells, str).cast(_TYPES[kind])
+    return Array(cells, _TYPES[kind])

@@ -1,0 +1,74 @@
+"""One scan from start to end."""
+
+import hashlib
+import time
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack
+from functools import partial
+from pathlib import Path
+from typing import BinaryIO
+
+from comity.files import replacing
+from comity.moderator import Moderator
+from comity.readers.tables import Table
+from comity.scanning.batches import Batch, Judge, judged_batches
+from comity.scanning.journal import unfinished_scan
+from comity.scanning.outputs import write_file, write_json_lines
+from comity.scanning.report import Report
+from comity.scanning.summary import Summary
+from comity.version import __version__
+
+
+def scan_table(
+    table: Table,
+    column: str,
+    moderator: Moderator,
+    *,
+    explain: bool,
+    out: Path | BinaryIO | None,
+    report: Path | None,
+    on_batch: Callable[[Batch], None],
+) -> Summary:
+    """Judge every row.
+
+    :param out: a file, for which the table must not be a pipe, or a stream that takes JSON Lines.
+    :param on_batch: called as each batch is judged.
+    """
+    started = time.perf_counter()
+    summary = Summary(table.name, column, moderator.model_version, table.notes)
+    findings = Report(moderator.score_names, moderator.thresholds)
+
+    def batches(judge: Judge) -> Iterator[Batch]:
+        for batch in judged_batches(table, column, judge):
+            summary.add(batch)
+            if report:
+                findings.add(batch)
+            on_batch(batch)
+            yield batch
+
+    judge = partial(moderator.check_many, explain=explain)
+    with ExitStack() as stack:
+        if isinstance(out, Path):
+            identity = [__version__, moderator.fingerprint, explain, column, *_input_identity(table)]
+            journal, drafts = stack.enter_context(unfinished_scan(out.resolve(), identity))
+            draft = drafts / f"draft{out.suffix}"
+            write_file(draft, table, moderator.score_names, batches(partial(journal.verdicts, judge=judge)))
+            draft.replace(out.resolve())
+            summary.resumed = journal.recalled
+        elif out is not None:
+            write_json_lines(out, table, batches(judge))
+        else:
+            for _ in batches(judge):
+                pass
+        if report:
+            with replacing(report.resolve()) as page:
+                page.write_text(findings.page(summary), encoding="utf-8")
+    summary.seconds = time.perf_counter() - started
+    return summary
+
+
+def _input_identity(table: Table) -> list[object]:
+    with Path(str(table.path)).open("rb") as stream:
+        digest = hashlib.file_digest(stream, "sha256").hexdigest()
+    # The notes name the sheet that is read.
+    return [digest, table.format, table.columns, table.notes]
