@@ -22,3 +22,16 @@ def replacing(path: Path) -> Iterator[Path]:
         draft = Path(scratch, path.name)
         yield draft
         draft.replace(path)
+
+
+@contextmanager
+def replacing_folder(folder: Path) -> Iterator[Path]:
+    """As `replacing`, for a folder. Entries of the old folder that the new one lacks are carried over."""
+    with replacing(folder.resolve()) as draft:
+        draft.mkdir()
+        yield draft
+        if folder.exists():
+            for entry in folder.iterdir():
+                if not (draft / entry.name).exists():
+                    entry.rename(draft / entry.name)
+            folder.resolve().rename(draft.with_name(f"{draft.name}.old"))

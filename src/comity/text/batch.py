@@ -23,12 +23,12 @@ def translated(raw: bytes, table: bytes) -> NDArray[np.uint8]:
     return np.frombuffer(raw.translate(table), np.uint8)
 
 
-def batches(texts: Sequence[str]) -> Iterator[Sequence[str]]:
+def batches(texts: Sequence[str], characters: int = _BATCH_CHARACTERS) -> Iterator[Sequence[str]]:
     """Consecutive slices of about the same number of characters."""
     if len(texts) < 2:
         yield from [texts] if texts else []
         return
     sizes = np.cumsum(np.fromiter(map(len, texts), np.int64, len(texts)) + 8)
-    cuts = (np.flatnonzero(np.diff(sizes // _BATCH_CHARACTERS)) + 1).tolist()
+    cuts = (np.flatnonzero(np.diff(sizes // characters)) + 1).tolist()
     for start, end in zip([0, *cuts], [*cuts, len(texts)], strict=True):
         yield texts[start:end]

@@ -8,6 +8,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from functools import cached_property
 from itertools import islice, product
+from math import log
 
 from comity.text.characters import look_alike
 
@@ -18,6 +19,8 @@ LEET = {
     "0": "o", "1": "il", "3": "e", "4": "a", "5": "s", "6": "gb", "7": "t", "8": "b", "9": "g",
     "@": "auo", "$": "s", "!": "i", "|": "il", "+": "t",
 }  # fmt: skip
+_SURE_LEET = str.maketrans({symbol: letters for symbol, letters in LEET.items() if len(letters) == 1})
+_UNREADABLE = re.compile(f"[^a-z{''.join(LEET)}]")
 _LONGEST_WORD = 24
 _LONGEST_DISGUISE = 200
 _MOST_READINGS = 32
@@ -34,6 +37,12 @@ _PIECES = (
     re.compile(r"(?:[^\W_]|[@$])(?:[^\W_]|[@$!|+*#%])*(?<![!|+#%])"),
     re.compile(r"[^\W_]+"),
 )
+_EDGE = r"""[-.,:;?!'"()\[\]{}=]*"""
+_COMPOUND = re.compile(rf"{_EDGE}([a-z]+(?:[-.]+[a-z]{{2,}})+|[a-z]\.[a-z])(?:'s)?{_EDGE}")
+_QUANTITY = r"[$\d.,/-]+(?!ss)[a-z]{1,2}"
+# A mention with an underscore, one letter and a number, or a name with the one digit that is no letter.
+_NAME = r"@\w*_\w*|[a-z]\d+|@?(?:[a-z]_)?[a-z\d]*2[a-z\d]*"
+_LINK_OR_CODE = re.compile(rf"{_EDGE}(?:(?:https?://|www\.)\S*|(?:{_QUANTITY}|{_NAME}){_EDGE})")
 _MASK = re.compile(r"[*#%]|(?<=[a-z])[_\-]{2,}(?=[a-z])")
 _STRETCHED = re.compile(r"(.)\1\1")
 _RUN = re.compile(r"(.)\1*")
@@ -54,6 +63,8 @@ class Decoder:
     def edits(self, region: str) -> list[Edit]:
         """The replacements, in order, that undo the disguises in a stretch of text."""
         region = region.lower()
+        if self._innocent(region):
+            return []
         found: list[Edit] = []
         position = 0
         for run in _SPACED.finditer(region):
@@ -63,6 +74,13 @@ class Decoder:
                 position = run.end()
         return found + self._pieces(region, position, len(region))
 
+    def _innocent(self, region: str) -> bool:
+        """A quick way out for most of what only looks suspect: compounds, links, numbers and user names."""
+        if compound := _COMPOUND.fullmatch(region):
+            joined = compound[1].replace("-", "").replace(".", "")
+            return joined not in self._sensitive and not _STRETCHED.search(joined)
+        return bool(_LINK_OR_CODE.fullmatch(region))
+
     def _known(self, word: str) -> bool:
         return word in self._sensitive or word in self._vocabulary
 
@@ -71,37 +89,41 @@ class Decoder:
         for piece in _PIECES[depth].finditer(region, start, end):
             if word := self._word(piece[0]):
                 found.append((*piece.span(), word))
-            elif depth + 1 < len(_PIECES) and not piece[0].isalnum():
-                found += self._pieces(region, *piece.span(), depth + 1)
+            elif not piece[0].isalnum():
+                finer = 1 if depth == 0 and _PIECES[1].fullmatch(piece[0]) is None else 2
+                found += self._pieces(region, *piece.span(), finer)
         return found
 
     def _word(self, written: str) -> str | None:
         if not 3 <= len(written) <= _LONGEST_DISGUISE or self._known(written):
             return None
         if written.isalnum():
-            return self._respell(written)
-        if self._known(written.rstrip("*")) and not (written.endswith("**") and len(written.rstrip("*")) == 1):
+            ordinary = written.isalpha() and written.isascii() and not _STRETCHED.search(written)
+            return None if ordinary else self._respell(written)
+        if self._real(bare := written.rstrip("*")) and len(bare) > 1:
             return None  # a correction* or the end of **bold text**
         return self._unmask(written) or self._respell(written) or self._join(written)
 
     def _respell(self, written: str) -> str | None:
         """Undo leet, look-alikes and stretching."""
-        stretched = _STRETCHED.search(written)
-        if written.isascii() and written.isalpha():
-            readings = [written] if stretched else []
-        elif len(_LETTER.findall(written)) < (2 if written.isalnum() else 1):
-            return None  # a code such as A55
+        if written.isascii():
+            readings = [written.translate(_SURE_LEET)]
+            if _UNREADABLE.search(readings[0]):
+                return None
+            if not readings[0].isalpha():
+                readings = _choices(map(self._letters, readings[0]))
         else:
-            readings = _choices(self._letters(character) for character in written)
-        if stretched and len(set(written)) > 1:
+            readings = _choices(map(self._letters, written))
+        if readings and _STRETCHED.search(written) and len(set(written)) > 1:
             readings = [short for reading in readings[:4] for short in _unstretched(reading)]
+        readings = [reading for reading in readings if self._known(reading)]
+        if not readings or len(_LETTER.findall(written)) < 1 + written.isalnum():  # a code such as A55
+            return None
         foreign = not any("a" <= character <= "z" for character in written)
         for reading in readings:
             if reading in self._sensitive and not (foreign and len(reading) < 4):
                 return reading
-        if foreign or written[0] == "@":
-            return None
-        return next((reading for reading in readings if reading in self._vocabulary), None)
+        return None if foreign or written[0] == "@" else readings[0]
 
     @staticmethod
     def _letters(character: str) -> str:
@@ -111,9 +133,11 @@ class Decoder:
 
     def _unmask(self, written: str) -> str | None:
         """The commonest sensitive word that fits around the masked letters."""
-        masked = _MASK.sub(lambda mask: "*" * len(mask[0]), written)
-        if "*" not in masked or not _LETTER.search(masked):
+        if not _MASK.search(written) or not _LETTER.search(written):
             return None
+        masked = _MASK.sub(lambda mask: "*" * len(mask[0]), written)
+        if len(_LETTER.findall(masked)) == 1:  # in f@#$* every symbol is a mask
+            masked = re.sub(r"(?<=.)[@$!]", "*", masked)
         options = [None if character == "*" else self._letters(character) for character in masked]
         for first in options[0] or "":
             for word in self._by_shape.get((first, len(masked)), ()):
@@ -131,31 +155,35 @@ class Decoder:
     def _join(self, written: str) -> str | None:
         """Take out markup, unless it merely stands between two real words, as in "pen.is"."""
         parts = [part for part in _MARKUP.split(written) if part]
-        if len(parts) < 2 or all(self._real(part) and len(part) > 1 for part in parts):
+        if len(parts) < 2:
             return None
         word = "".join(parts)
-        word = word if self._known(word) else self._word(word) or ""
-        return word if word in self._sensitive else None
+        word = self._word(word) or word
+        if word not in self._sensitive or all(self._real(part) and len(part) > 1 for part in parts):
+            return None
+        return word
 
     def _real(self, word: str) -> bool:
         return word in _SHORT_WORDS if len(word) < 3 else self._known(word)
 
     def _spaced(self, run: re.Match[str]) -> Iterator[Edit]:
-        """Join s p a c e d letters into the fewest words that use all of them."""
+        """Join s p a c e d letters into the likeliest words that use all of them."""
         symbols = list(_SPACED_SYMBOL.finditer(run.string, *run.span()))
         letters = "".join(symbol[0] for symbol in symbols)
         if len(letters) > _LONGEST_DISGUISE:
             return
-        best: dict[int, list[tuple[int, int, str]]] = {0: []}
+        best: dict[int, tuple[float, list[Edit]]] = {0: (0, [])}
         for end in range(1, len(letters) + 1):
-            for start in range(max(0, end - _LONGEST_WORD), end):
-                if start not in best or (end in best and len(best[start]) + 1 >= len(best[end])):
-                    continue
+            readings = []
+            for start in (start for start in range(max(0, end - _LONGEST_WORD), end) if start in best):
                 word = letters[start:end]
-                word = word if word.isalpha() and self._real(word) else self._word(word) or ""
-                if word:
-                    best[end] = [*best[start], (start, end, word)]
-        for start, end, word in best.get(len(letters), ()):
+                if word := word if self._real(word) else self._word(word) or "":
+                    # By Zipf's law, the log of a word's rank is how surprising it is.
+                    cost = best[start][0] + log(self._vocabulary.get(word, len(self._vocabulary)) + 2)
+                    readings.append((cost, [*best[start][1], (start, end, word)]))
+            if readings:
+                best[end] = min(readings)
+        for start, end, word in best.get(len(letters), (0, []))[1]:
             yield symbols[start].start(), symbols[end - 1].end(), word
 
 

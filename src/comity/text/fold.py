@@ -2,7 +2,6 @@
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Collection, Mapping, Sequence
-from functools import lru_cache
 
 from comity.text.batch import SEPARATOR, batches
 from comity.text.characters import PLAIN, UNUSUAL, plain
@@ -11,7 +10,7 @@ from comity.text.suspects import suspects
 from comity.text.words import Range
 
 _CONTROLS = bytes([*range(1, 9), *range(14, 32), 127])
-_LONGEST_CACHED = 80
+_LONGEST_REMEMBERED, _MOST_REMEMBERED = 80, 50_000
 
 
 class _Rewrite:
@@ -55,7 +54,8 @@ class Folder:
 
     def __init__(self, vocabulary: Mapping[str, int], sensitive: Collection[str]) -> None:
         self._decode = Decoder(vocabulary, sensitive).edits
-        self._decode_cached = lru_cache(maxsize=20_000)(self._decode)
+        self.english = vocabulary.keys() | {word for word in sensitive if word.isascii()}
+        self._seen: dict[str, Sequence[Edit]] = {}
 
     def fold(self, text: str) -> Folded:
         """Fold one text, keeping offsets."""
@@ -66,9 +66,9 @@ class Folder:
     def fold_joined(self, texts: Sequence[str]) -> str:
         """Fold a batch into one string with `SEPARATOR` between the texts. The bulk path: no offsets."""
         joined = SEPARATOR.join([text if text.isascii() else plain(text) for text in texts])
-        raw = joined.encode()
-        if len(raw.translate(None, _CONTROLS + SEPARATOR.encode())) != len(raw) - len(texts) + 1:
+        if joined.count(SEPARATOR) >= len(texts):
             joined = SEPARATOR.join(map(plain, texts))
+        joined = joined.encode().translate(None, _CONTROLS).decode()
         return _apply(joined, self._edits(joined))
 
     def fold_many(self, texts: Sequence[str]) -> list[str]:
@@ -77,9 +77,15 @@ class Folder:
     def _edits(self, text: str) -> list[Edit]:
         found = []
         for start, end in suspects(text):
-            decode = self._decode_cached if end - start <= _LONGEST_CACHED else self._decode
-            for first, last, word in decode(text[start:end]):
+            region = text[start:end]
+            if (edits := self._seen.get(region)) is None:
+                edits = self._decode(region) or ()
+                if len(region) <= _LONGEST_REMEMBERED:
+                    self._seen[region] = edits
+            for first, last, word in edits:
                 found.append((start + first, start + last, word))
+        if len(self._seen) > _MOST_REMEMBERED:
+            self._seen = {}
         return found
 
 

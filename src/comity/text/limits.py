@@ -1,8 +1,8 @@
 """The size limit on one text."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable
 
-from comity.errors import TextTooLong
+from comity.errors import InputError, TextTooLong
 
 MAX_TEXT_BYTES = 1_000_000
 
@@ -13,8 +13,15 @@ def check_size(text: str) -> None:
         raise TextTooLong(f"The text is over the limit of 1 MB ({MAX_TEXT_BYTES:,} bytes of UTF-8). Split it.")
 
 
-def check_sizes(texts: Sequence[str]) -> None:
-    """Refuse a batch in which any text is too long. A character takes four bytes at most."""
-    if max(map(len, texts), default=0) > MAX_TEXT_BYTES // 4:
-        for text in texts:
+def checked(texts: Iterable[str]) -> list[str]:
+    """The texts as a list, refusing the batch if any is too long or is no text."""
+    if isinstance(texts, str):
+        raise InputError("Expected a list of texts and got one text. Put it in a list, or call check().")
+    found = list(texts)
+    if not all(issubclass(kind, str) for kind in set(map(type, found))):
+        index = next(index for index, text in enumerate(found) if not isinstance(text, str))
+        raise InputError(f"Text {index} is {type(found[index]).__name__}, not str.")
+    if max(map(len, found), default=0) > MAX_TEXT_BYTES // 4:  # a character takes four bytes at most
+        for text in found:
             check_size(text)
+    return found

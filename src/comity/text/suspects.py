@@ -1,33 +1,36 @@
 """Finding, at array speed, the few stretches of a text that could hold a disguised word."""
 
 import string
+from collections.abc import Iterable
 
 import numpy as np
 
-from comity.text.batch import NON_ASCII, as_bytes, translated
+from comity.text.batch import NON_ASCII, SEPARATOR, as_bytes, translated
 from comity.text.words import Range
 
 _LETTER, _STAND_IN, _JOINER, _SPACE, _APOSTROPHE, _FOREIGN = 1, 2, 4, 8, 16, 32
 _KINDS = bytes(
     _LETTER * (character in string.ascii_letters)
     + _STAND_IN * (character in "0123456789@$*")
-    + _JOINER * (character in "!|+#%_~`^.-<>[]/")
-    + _SPACE * (character in "\0" + string.whitespace)
+    + _JOINER * (character in "!|+#%_~`^.-<[")
+    + _SPACE * (character in SEPARATOR + string.whitespace)
     + _APOSTROPHE * (character == "'")
     + _FOREIGN * (ord(character) == NON_ASCII)
     for character in map(chr, range(256))
 )
 
 
-def suspects(text: str) -> list[Range]:
-    """Ranges, bounded by white space, that the decoder should read."""
+def suspects(text: str) -> Iterable[Range]:
+    """Ranges, bounded by white space, that the decoder should read. None crosses a `SEPARATOR`."""
     raw = as_bytes(f"   {text}   ")
-    codes, kinds = np.frombuffer(raw, np.uint8) | 32, translated(raw, _KINDS)
+    characters, kinds = np.frombuffer(raw, np.uint8), translated(raw, _KINDS)
+    codes = characters | 32  # letters in one case
     before, here, after, later = kinds[:-3], kinds[1:-2], kinds[2:-1], kinds[3:]
     letter = here == _LETTER
 
     odd = letter & ((before | after) & _STAND_IN != 0)
-    odd |= letter & (after == _JOINER) & (later & (_LETTER | _JOINER) != 0) & ~_ellipsis(raw)
+    odd |= letter & (after == _JOINER) & (later & (_LETTER | _JOINER) != 0) & (characters[3:] != ord("."))
+    odd |= letter & (after == _JOINER) & (characters[3:] == ord("/"))
     odd |= letter & (codes[1:-2] == codes[2:-1]) & (codes[1:-2] == codes[3:])
     odd |= (here == _FOREIGN) & (before != _FOREIGN)
     starts = np.flatnonzero(odd) + 1
@@ -40,11 +43,14 @@ def suspects(text: str) -> list[Range]:
         starts, ends = np.append(starts, lone[:-2][close]), np.append(ends, lone[2:][close])
     # So may the letters on both sides of an emoji, whose name has a colon at each end.
     if b": " in raw and b" :" in raw:
-        colons = np.flatnonzero(np.frombuffer(raw, np.uint8) == ord(":"))
+        colons = np.flatnonzero(characters == ord(":"))
         opens, closes = colons[:-1], colons[1:]
         inside = (kinds[opens - 1] == _SPACE) & (kinds[closes + 1] == _SPACE) & (closes - opens < 40)
         inside &= (kinds[opens - 2] == _LETTER) & (kinds[closes + 2] == _LETTER)
         starts, ends = np.append(starts, opens[inside] - 2), np.append(ends, closes[inside] + 2)
+    breaks = np.flatnonzero(characters == ord(SEPARATOR))
+    in_one_text = np.searchsorted(breaks, starts) == np.searchsorted(breaks, ends)
+    starts, ends = starts[in_one_text], ends[in_one_text]
     if not len(starts):
         return []
 
@@ -54,9 +60,4 @@ def suspects(text: str) -> list[Range]:
     ends = np.maximum.accumulate(spaces[np.searchsorted(spaces, ends[order])])
     apart = starts[1:] > ends[:-1]
     starts, ends = starts[np.append(True, apart)], ends[np.append(apart, True)]
-    return list(zip((starts - 3).tolist(), (ends - 3).tolist(), strict=True))
-
-
-def _ellipsis(raw: bytes) -> np.ndarray:
-    dots = np.frombuffer(raw, np.uint8) == ord(".")
-    return dots[2:-1] & dots[3:]
+    return zip((starts - 3).tolist(), (ends - 3).tolist(), strict=True)

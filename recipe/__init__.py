@@ -1,0 +1,1 @@
+"""The recipe for the default model. docs/recipe.md says how to run it."""

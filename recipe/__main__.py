@@ -1,0 +1,11 @@
+import typer
+
+from recipe.corpus import build_corpus
+from recipe.student import train_student
+from recipe.teacher import train_teacher
+
+app = typer.Typer(help="Build the default model, one step after another.", pretty_exceptions_enable=False)
+app.command("corpus")(build_corpus)
+app.command("teacher")(train_teacher)
+app.command("student")(train_student)
+app()

@@ -1,0 +1,20 @@
+"""Options that several commands share."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from comity.model.scorer import Effort
+
+RulesOption = Annotated[str, typer.Option("--rules", help="A preset (comments, strict) or a rules file.")]
+ModelOption = Annotated[
+    Path | None, typer.Option("--model", metavar="DIR", help="A model folder, in place of the default model.")
+]
+EffortOption = Annotated[
+    Effort, typer.Option("--effort", help="fast: the screen alone. full: always the encoder. auto: the screen decides.")
+]
+TextColumnOption = Annotated[
+    str | None, typer.Option("--text", "--column", metavar="COLUMN", help="The column of texts, if it is not found.")
+]
+JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON.")]

@@ -1,0 +1,1 @@
+"""Terms, their evidence, and matching them."""

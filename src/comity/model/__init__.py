@@ -1,0 +1,1 @@
+"""The screen, the encoder, the heads and the folder that holds them."""

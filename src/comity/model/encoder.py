@@ -1,0 +1,102 @@
+"""The encoder: an ONNX graph from token ids to one feature vector for each window of a text.
+
+Windows run only beside windows of the same length. With no padding and fixed quantisation scales, a text's
+features do not depend on its batch.
+"""
+
+import os
+from collections import defaultdict
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from threading import Lock
+from typing import Any
+
+import numpy as np
+from tokenizers import Encoding, Tokenizer
+
+from comity.errors import ModelError
+from comity.model.arrays import Floats, Indices
+
+_TOKENS_A_RUN = 512
+_TOKENS_WORTH_THREADS = 160
+CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+@dataclass(frozen=True)
+class Encoded:
+    """The windows of some texts. `firsts` is the index of each text's first window.
+
+    `salience` says of each token how likely it is to be part of an abusive phrase.
+    """
+
+    windows: list[Encoding]
+    firsts: Indices
+    features: Floats
+    salience: list[Floats]
+
+
+class Encoder:
+    """A graph and its tokenizer, whose truncation settings cut a text into overlapping windows."""
+
+    def __init__(self, graph: bytes, tokenizer: str) -> None:
+        self.graph = graph
+        self.tokenizer = tokenizer
+        self._loading = Lock()
+        self._loaded: tuple[Any, Tokenizer] | None = None
+
+    def load(self) -> tuple[Any, Tokenizer]:
+        """Start the runtime, which the screen alone has no use for. Later calls cost nothing."""
+        with self._loading:
+            if self._loaded is None:
+                import onnxruntime
+
+                options = onnxruntime.SessionOptions()
+                # Whole runs on separate threads use the cores better than threads inside one run.
+                options.intra_op_num_threads = 1
+                options.enable_mem_pattern = False
+                # The graph is fused already, and the runtime's own fusion of layer norms is a third slower.
+                options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
+                try:
+                    session = onnxruntime.InferenceSession(self.graph, options, ["CPUExecutionProvider"])
+                    self._loaded = session, Tokenizer.from_str(self.tokenizer)
+                except Exception as error:  # neither library has a class of its own for a bad file
+                    raise ModelError(f"The model's encoder is damaged ({error}). Restore its folder.") from error
+            return self._loaded
+
+    def encode(self, folded: Sequence[str], *, offsets: bool = False) -> Encoded:
+        session, tokenizer = self.load()
+        if len(folded) == 1:
+            encodings = [tokenizer.encode(folded[0])]
+        else:
+            encodings = (tokenizer.encode_batch if offsets else tokenizer.encode_batch_fast)(folded)
+        windows: list[Encoding] = []
+        firsts = []
+        for encoding in encodings:
+            firsts.append(len(windows))
+            windows += encoding, *encoding.overflowing
+
+        by_length = defaultdict(list)
+        for index, window in enumerate(windows):
+            by_length[len(window)].append(index)
+        runs = []
+        for length, indices in sorted(by_length.items(), reverse=True):
+            size = max(_TOKENS_A_RUN // length, 1)
+            runs += [indices[start : start + size] for start in range(0, len(indices), size)]
+
+        features = np.empty((len(windows), session.get_outputs()[0].shape[1]), np.float32)
+        salience: list[Floats] = [features[:0, 0]] * len(windows)
+
+        def run(indices: list[int]) -> None:
+            ids = np.array([windows[index].ids for index in indices], np.int64)
+            features[indices], tokens = session.run(None, {"ids": ids})
+            if offsets:
+                for index, row in zip(indices, tokens, strict=True):
+                    salience[index] = row
+
+        if len(runs) > 1 and sum(length * len(at) for length, at in by_length.items()) > _TOKENS_WORTH_THREADS:
+            with ThreadPoolExecutor(min(CORES, len(runs))) as pool:
+                list(pool.map(run, runs))
+        else:
+            list(map(run, runs))
+        return Encoded(windows, np.array(firsts, np.intp), features, salience)

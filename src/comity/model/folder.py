@@ -1,0 +1,112 @@
+"""The model folder. It holds JSON, text, ONNX and plain arrays: loading one runs none of its code."""
+
+import json
+from dataclasses import asdict, replace
+from functools import lru_cache
+from hashlib import blake2b
+from pathlib import Path
+from threading import Lock
+
+import numpy as np
+
+from comity.errors import InputError, ModelError
+from comity.files import replacing_folder
+from comity.lexicon import storage
+from comity.lexicon.lexicon import Lexicon
+from comity.lexicon.terms import Term
+from comity.model.encoder import Encoder
+from comity.model.model import Cuts, Heads, Model, Part
+from comity.model.screen import BITS, Screen
+
+FORMAT = 1
+DEFAULT = Path(__file__).parent / "default"
+MANIFEST = "model.json"
+_loading = Lock()
+
+
+def load(folder: str | Path | None = None) -> Model:
+    """The model in a folder, or the default one. It is read once, and again only if it changes."""
+    path = Path(folder or DEFAULT).resolve()
+    if not (path / MANIFEST).is_file():
+        raise ModelError(f"{folder or path} is not a model folder: it has no {MANIFEST}.")
+    with _loading:
+        return _load(path, (path / MANIFEST).read_bytes())
+
+
+@lru_cache(maxsize=4)
+def _load(path: Path, manifest: bytes) -> Model:
+    try:
+        described = json.loads(manifest)
+        if described["format"] != FORMAT:
+            raise ModelError(f"{path} has format {described['format']} and this Comity reads {FORMAT}. Upgrade Comity.")
+        encoders = {
+            number: Encoder(
+                (path / f"encoder-{number}.onnx").read_bytes(),
+                (path / f"tokenizer-{number}.json").read_text(encoding="utf-8"),
+            )
+            for number in {int(part["encoder"]) for part in described["parts"]}
+        }
+        parts = tuple(
+            _load_part(path / f"part-{number}.npz", part["scores"], part["split"], encoders[part["encoder"]])
+            for number, part in enumerate(described["parts"])
+        )
+        return Model(
+            parts,
+            storage.load(path / "lexicon.json"),
+            tuple((path / "words.txt").read_text(encoding="utf-8").split()),
+            {name: Cuts(**described["cuts"][name]) for part in parts for name in part.names},
+            np.load(path / "trained-on.npy"),
+            tuple(described["targets"]),
+            described["version"],
+        )
+    except ModelError:
+        raise
+    except Exception as error:  # each reader has errors of its own
+        raise ModelError(f"The model folder {path} is damaged ({error}). Restore it or train it again.") from error
+
+
+def _load_part(path: Path, names: list[str], split: list[str], encoder: Encoder) -> Part:
+    with path.open("rb") as file, np.load(file) as arrays:
+        screen = Screen(arrays["screen_table"], arrays["screen_scale"], arrays["screen_bias"])
+        heads = Heads(Lexicon(map(Term, split)), arrays["weights"], arrays["bias"], arrays["blend"])
+    if len(screen.table) != 1 << BITS or {len(screen.bias), heads.weights.shape[-1]} != {len(names)}:
+        raise ValueError(f"{path.name} does not fit {MANIFEST}")
+    return Part(tuple(names), screen, encoder, heads)
+
+
+def check_destination(folder: Path) -> None:
+    """Refuse to replace anything but a model folder or an empty one."""
+    if folder.exists() and not (folder.is_dir() and ((folder / MANIFEST).exists() or not any(folder.iterdir()))):
+        raise InputError(f"{folder} exists and is not a model folder. Choose a new or empty folder.")
+
+
+def save(model: Model, folder: Path, name: str, card: str) -> Model:
+    """Write a model and its card. Its version is its name and a digest of its files."""
+    check_destination(folder)
+    encoders = list(dict.fromkeys(part.encoder for part in model.parts))
+    with replacing_folder(folder) as draft:
+        for number, encoder in enumerate(encoders):
+            (draft / f"encoder-{number}.onnx").write_bytes(encoder.graph)
+            (draft / f"tokenizer-{number}.json").write_text(encoder.tokenizer, encoding="utf-8")
+        for number, part in enumerate(model.parts):
+            screen = {f"screen_{key}": array for key, array in vars(part.screen).items()}
+            heads = {key: getattr(part.heads, key).astype(np.float32) for key in ("weights", "bias", "blend")}
+            np.savez(draft / f"part-{number}.npz", **screen, **heads)
+        # A model gets shared, so it keeps no one's messages.
+        (draft / "lexicon.json").write_text(storage.dumps(replace(term, examples=()) for term in model.lexicon))
+        (draft / "words.txt").write_text("\n".join(model.words) + "\n", encoding="utf-8")
+        np.save(draft / "trained-on.npy", np.unique(model.trained_on))
+        described = {
+            "format": FORMAT,
+            "targets": model.targets,
+            "cuts": {score: asdict(cuts) for score, cuts in model.cuts.items()},
+            "parts": [
+                {"scores": p.names, "encoder": encoders.index(p.encoder), "split": [t.term for t in p.heads.split]}
+                for p in model.parts
+            ],
+        }
+        content = json.dumps(described).encode() + b"".join(path.read_bytes() for path in sorted(draft.iterdir()))
+        version = f"{name}-{blake2b(content, digest_size=4).hexdigest()}"
+        (draft / MANIFEST).write_text(json.dumps({"version": version, **described}, indent=1) + "\n")
+        (draft / "MODEL_CARD.md").write_text(card, encoding="utf-8")
+    return replace(model, version=version)

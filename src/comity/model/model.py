@@ -1,0 +1,96 @@
+"""A model: parts that give scores, and what is needed to use them."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from comity.lexicon.lexicon import Lexicon
+from comity.lexicon.terms import Term
+from comity.model.arrays import Floats, Mask, largest
+from comity.model.encoder import Encoded, Encoder
+from comity.model.screen import Screen
+from comity.text.fold import Folder
+
+
+@dataclass(frozen=True)
+class Heads:
+    """Two linear maps from features to logits: index 0 for texts with no term of `split`, 1 for the rest.
+
+    `blend` is the weight that each gives the screen's logit.
+    """
+
+    split: Lexicon
+    weights: Floats
+    bias: Floats
+    blend: Floats
+
+    def window_logits(self, encoded: Encoded, explicit: Mask) -> Floats:
+        chosen = np.repeat(explicit, np.diff(encoded.firsts, append=len(encoded.features)))
+        other, with_term = encoded.features @ self.weights + self.bias[:, None]
+        return np.where(chosen[:, None], with_term, other)
+
+    def logits(self, encoded: Encoded, explicit: Mask, screened: Floats) -> Floats:
+        """A text's logit is that of its worst window."""
+        worst = largest(self.window_logits(encoded, explicit), encoded.firsts)
+        return worst + self.blend[explicit.astype(int)] * screened
+
+
+@dataclass(frozen=True)
+class Part:
+    """A screen, an encoder and heads that were fitted together for the scores in `names`."""
+
+    names: tuple[str, ...]
+    screen: Screen
+    encoder: Encoder
+    heads: Heads
+
+
+@dataclass(frozen=True)
+class Cuts:
+    """One score's default thresholds, and the screen score from which a text goes on to the encoder."""
+
+    threshold: float
+    fast_threshold: float
+    gate: float
+
+
+@dataclass(frozen=True)
+class Model:
+    """Training adds a part to a model. Where two parts give the same score, the later one's stands.
+
+    :param words: ordinary English words, the commonest first.
+    :param targets: the scores that the user trained, in order. Each flags by default.
+    :param trained_on: the digests of the labelled texts that were trained on.
+    """
+
+    parts: tuple[Part, ...]
+    lexicon: Lexicon
+    words: tuple[str, ...]
+    cuts: dict[str, Cuts]
+    trained_on: NDArray[np.uint64]
+    targets: tuple[str, ...] = ()
+    version: str = "unsaved"
+
+    @cached_property
+    def names(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(name for part in self.parts for name in part.names))
+
+    @cached_property
+    def vocabulary(self) -> dict[str, int]:
+        return {word: rank for rank, word in enumerate(self.words)}
+
+    @property
+    def main_score(self) -> str:
+        """The score to evaluate and to mine with, unless the user names another."""
+        return (self.names[0], *self.targets)[-1]
+
+    def part_for(self, name: str) -> Part:
+        return next(part for part in reversed(self.parts) if name in part.names)
+
+    def folder(self, extra: Iterable[Term] = ()) -> Folder:
+        """A folder that sees through disguises of the model's terms and of the `extra` ones."""
+        own = [term.term for term in self.lexicon if " " not in term.term]
+        return Folder(self.vocabulary, own + [word for term in extra for word in term.term.split()])

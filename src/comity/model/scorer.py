@@ -1,0 +1,79 @@
+"""From texts to scores: the screen for all of them, the encoder for those that it lets through."""
+
+from collections.abc import Callable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from typing import Literal, get_args
+
+import numpy as np
+
+from comity.errors import InputError
+from comity.model.arrays import Floats, logit, sigmoid
+from comity.model.encoder import CORES
+from comity.model.model import Model
+from comity.model.screen import Features
+from comity.text.batch import SEPARATOR, batches
+
+Effort = Literal["fast", "auto", "full"]
+
+# A score that nothing depends on still comes from the encoder whenever it may be high.
+_UNWATCHED_GATE = 0.3
+# More threads than this only queue for the interpreter.
+_SCREEN_THREADS = 2
+_ENCODER_BATCH_CHARACTERS = 400_000
+
+
+class Scorer:
+    """:param watched: the scores that decisions rest on, with their thresholds."""
+
+    def __init__(self, model: Model, effort: Effort, watched: Mapping[str, float] | None = None) -> None:
+        if effort not in get_args(Effort):
+            raise InputError(f"The effort {effort!r} is not one of {', '.join(get_args(Effort))}.")
+        self.model, self.effort = model, effort
+        watched = {model.names[0]: 1, **(watched or {})}
+        gates = [min(model.cuts[n].gate, watched[n] / 2) if n in watched else _UNWATCHED_GATE for n in model.names]
+        self._gates = logit(np.array(gates, np.float32))
+        # The parts' columns lie side by side; these are the ones that give each score.
+        names = [name for part in model.parts for name in part.names]
+        self._columns = list({name: column for column, name in enumerate(names)}.values())
+
+    def score(self, texts: Sequence[str], fold: Callable[[Sequence[str]], str] = SEPARATOR.join) -> Floats:
+        """One row a text, one column for each of `model.names`.
+
+        :param fold: folds and joins a batch. The default is for texts that are folded already.
+        """
+        slices = list(batches(texts))
+        if not slices:
+            return np.empty((0, len(self._columns)), np.float32)
+        if len(slices) == 1:
+            screened = [self._screen(fold(texts))]
+        else:
+            with ThreadPoolExecutor(min(CORES, _SCREEN_THREADS)) as pool:
+                screened = list(pool.map(lambda batch: self._screen(fold(batch)), slices))
+        logits = np.concatenate([found for _, found in screened])
+        if self.effort != "fast":
+            passed = (self._named(logits) >= self._gates).any(axis=1) | (self.effort == "full")
+            if passed.any():
+                folded = [text for joined, _ in screened for text in joined.split(SEPARATOR)]
+                rows = np.flatnonzero(passed)
+                logits[rows] = self._encode([folded[row] for row in rows.tolist()], logits[rows])
+        return sigmoid(self._named(logits))
+
+    def _named(self, logits: Floats) -> Floats:
+        return logits if len(self.model.parts) == 1 else logits[:, self._columns]
+
+    def _screen(self, joined: str) -> tuple[str, Floats]:
+        features = Features(joined)
+        logits = np.hstack([part.screen.logits(features) for part in self.model.parts])
+        return joined if self.effort != "fast" else "", logits
+
+    def _encode(self, folded: list[str], screened: Floats) -> Floats:
+        """Encode each distinct text once, shortest first, so that batches hold windows of equal length."""
+        rows = {text: row for row, text in enumerate(folded)}
+        logits = np.empty_like(screened)
+        for batch in batches(sorted(rows, key=len), _ENCODER_BATCH_CHARACTERS):
+            at, column = [rows[text] for text in batch], 0
+            encoded = {encoder: encoder.encode(batch) for encoder in {part.encoder for part in self.model.parts}}
+            for part in self.model.parts:
+                cells = at, slice(column, column := column + len(part.names))
+                logits[cells] = part.heads.logits(encoded[part.encoder], part.heads.split.found_in(batch), screened[cells])
+        return logits[[rows[text] for text in folded]]

@@ -1,0 +1,1 @@
+"""Norms, and the rules that switch them on."""

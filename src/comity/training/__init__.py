@@ -1,0 +1,1 @@
+"""Fitting models, growing the lexicon and measuring both."""

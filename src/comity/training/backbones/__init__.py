@@ -1,0 +1,52 @@
+"""The ways of fitting a classifier for each subspace."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from importlib import import_module
+from pathlib import Path
+from typing import Literal, Protocol
+
+from comity.errors import ComityError
+from comity.lexicon.lexicon import Lexicon
+from comity.model.arrays import Floats
+from comity.model.model import Model, Part
+from comity.training.examples import Examples
+
+BackboneName = Literal["default", "encoder", "gru"]
+_CLASSES = {"default": "refit.Refit", "encoder": "fine_tune.FineTune", "gru": "gru.Gru"}
+
+
+@dataclass(frozen=True)
+class Task:
+    """What a backbone is to learn. The texts are folded.
+
+    :param resumed: the best part of an interrupted run, for a backbone that can reuse some of it.
+    :param progress: takes the name of a stage, how much of it is done, and of how much.
+    """
+
+    base: Model
+    score: str
+    train: Examples
+    validation: Examples
+    seed: int = 0
+    epochs: int | None = None
+    embeddings: Path | None = None
+    resumed: Part | None = None
+    progress: Callable[[str, int, int], None] = lambda stage, done, total: None
+
+
+class Backbone(Protocol):
+    def __init__(self, task: Task) -> None: ...
+
+    def fit(self, split: Lexicon) -> tuple[Part, Floats]:
+        """A classifier for the texts that hold a term of `split` and one for the rest, and their validation scores."""
+
+
+def backbone_class(name: BackboneName) -> type[Backbone]:
+    module, attribute = _CLASSES[name].split(".")
+    try:
+        return getattr(import_module(f"{__name__}.{module}"), attribute)
+    except ModuleNotFoundError as error:
+        raise ComityError(
+            f"The backbone {name} needs {error.name}. In Comity's folder, run: pip install '.[train]'"
+        ) from error
