@@ -1,6 +1,9 @@
 import typer
 
 from recipe.corpus import build_corpus
+from recipe.finish import finish
+from recipe.heads import train_heads
+from recipe.screen import train_screen
 from recipe.student import train_student
 from recipe.teacher import train_teacher
 
@@ -8,4 +11,7 @@ app = typer.Typer(help="Build the default model, one step after another.", prett
 app.command("corpus")(build_corpus)
 app.command("teacher")(train_teacher)
 app.command("student")(train_student)
+app.command("screen")(train_screen)
+app.command("heads")(train_heads)
+app.command("finish")(finish)
 app()

@@ -17,7 +17,7 @@ _LOOKS_LIKE = {"a": "4@*", "e": "3*", "i": "1!*", "o": "0*", "u": "v*", "s": "5$
 
 
 def pool(corpus: Rows) -> Rows:
-    """What the teacher scores for the student: the train rows that fit a window, then unlabelled variations."""
+    """What the teacher scores for the student: train rows that fit a window, then variations of them."""
     train = corpus.take(~corpus.dev)
     short = np.array([len(text.split()) <= WINDOW_WORDS for text in train.texts])
     heated = (train.labels[:, : COLUMN["nsfw"] + 1].max(axis=1) > 0.25) | (train.source == "dynahate")
@@ -59,7 +59,9 @@ def _other_groups(texts: list[str], random: Random) -> Iterator[str]:
 def _edited(texts: list[str], random: Random) -> Iterator[str]:
     """Texts with a word taken out, as an explanation takes it out, or with one term for another."""
     terms = seed_terms()
-    by_norm = {norm: [term for term in terms if terms[term] == norm] for norm in dict.fromkeys(terms.values())}
+    by_norm = {
+        norm: [term for term in terms if terms[term] == norm] for norm in dict.fromkeys(terms.values())
+    }
     for text in texts:
         words = text.split()
         if not 1 < len(words) <= 40:

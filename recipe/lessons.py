@@ -6,10 +6,11 @@ from random import Random
 
 import numpy as np
 
-from comity.model.arrays import sigmoid
+from comity.model.arrays import logit, sigmoid
 from recipe.augment import buried, misspelt, pool
 from recipe.rows import TEACHER_STEP, Rows
 
+TEMPERATURE = 1.5
 _LABEL_SHARE, _WRITTEN_LABEL_SHARE = 0.25, 0.6
 _MISSPELT, _BURIED = 400_000, 300_000
 
@@ -24,11 +25,23 @@ class Material:
     shares: np.ndarray
 
 
+def draw(shares: np.ndarray, random: np.random.Generator) -> np.ndarray:
+    """Row numbers, each as many times on average as its share."""
+    return np.repeat(np.arange(len(shares)), (shares + random.random(len(shares))).astype(int))
+
+
+def softened(targets: np.ndarray) -> np.ndarray:
+    """Softened targets carry more of how the teacher ranks texts that are nearly certain."""
+    return sigmoid(logit(targets) / TEMPERATURE)
+
+
 def material(work: Path) -> Material:
     rows = pool(Rows.load(work / "corpus.parquet"))
     teacher = sigmoid(np.load(work / "teacher.npz")["logits"].T * np.float32(TEACHER_STEP))
     written = np.array(["written" in source for source in rows.source])
-    trust = np.where(written, _WRITTEN_LABEL_SHARE, _LABEL_SHARE)[:, None] * rows.known * rows.weights.clip(0, 1)
+    trust = (
+        np.where(written, _WRITTEN_LABEL_SHARE, _LABEL_SHARE)[:, None] * rows.known * rows.weights.clip(0, 1)
+    )
     targets = (teacher + trust * (rows.labels - teacher)).astype(np.float32)
 
     highest = targets.max(axis=1)
@@ -53,7 +66,9 @@ def material(work: Path) -> Material:
             (highest < 0.3, 0.3),
         )
     ])  # fmt: skip
-    texts = [misspelt(rows.texts[at], random) for at in slips] + [buried(rows.texts[at], harmless, random) for at in hidden]
+    texts = [misspelt(rows.texts[at], random) for at in slips] + [
+        buried(rows.texts[at], harmless, random) for at in hidden
+    ]
     return Material(
         rows,
         rows.texts + texts,

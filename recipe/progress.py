@@ -26,7 +26,9 @@ def dev_results(dev: Rows, logits: np.ndarray) -> str:
         at = np.array([name.startswith(source) for name in dev.source]), COLUMN[score]
         results.append(f"{source} AUC {100 * auc(dev.labels[at] >= 0.5, logits[at]):.2f}")
     for source in ("chat_picked", "chat_random"):
-        labels, scores = (values[dev.source == source][:, _ABUSE].max(axis=1) for values in (dev.labels, logits))
+        labels, scores = (
+            values[dev.source == source][:, _ABUSE].max(axis=1) for values in (dev.labels, logits)
+        )
         results.append(f"{source} AUPRC {average_precision(labels > 0.5, scores):.3f}")
     return ", ".join(results)
 

@@ -15,7 +15,9 @@ OWN_DATA = Path(__file__).parent / "data"
 COLUMN = {name: index for index, name in enumerate(SCORES)}
 CODES = dict(zip("PITHXSDLOCBAK", SCORES[2:], strict=True))
 # How much each score weighs in the loss.
-EMPHASIS = np.array([{"toxicity": 3, "discrimination": 2, "harassment": 1.5}.get(s, 1) for s in SCORES], np.float32)
+EMPHASIS = np.array(
+    [{"toxicity": 3, "discrimination": 2, "harassment": 1.5}.get(s, 1) for s in SCORES], np.float32
+)
 # The teacher's logits are stored as bytes, in steps of this size.
 TEACHER_STEP = 0.1
 
@@ -50,12 +52,16 @@ class Rows:
 
     def take(self, chosen: np.ndarray) -> "Rows":
         at = np.flatnonzero(chosen) if chosen.dtype == bool else chosen
-        return Rows(*([part[i] for i in at] if isinstance(part, list) else part[at] for part in vars(self).values()))
+        return Rows(
+            *([part[i] for i in at] if isinstance(part, list) else part[at] for part in vars(self).values())
+        )
 
     @classmethod
     def join(cls, parts: Iterable["Rows"]) -> "Rows":
         fields = zip(*(vars(part).values() for part in parts), strict=True)
-        return cls(*([x for p in f for x in p] if isinstance(f[0], list) else np.concatenate(f) for f in fields))
+        return cls(
+            *([x for p in f for x in p] if isinstance(f[0], list) else np.concatenate(f) for f in fields)
+        )
 
     def save(self, path: Path) -> None:
         columns = {"texts": self.texts, "source": self.source, "dev": self.dev, "spans": self.spans}

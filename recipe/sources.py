@@ -1,4 +1,4 @@
-"""The public data sets and our labels for them, as rows. Test rows and test channels never leave this file."""
+"""The public data sets and our labels for them, as rows, without test rows and test channels."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -12,7 +12,8 @@ from comity.text.digest import digest
 from recipe.rows import COLUMN, OWN_DATA, Rows, decode, toxicity
 
 TEST_CHANNELS = (
-    "dogdog", "esl_dota2", "maximilian_dood", "neppienep", "ninja", "overwatchleague", "quackityhq", "quietteshy",
+    "dogdog", "esl_dota2", "maximilian_dood", "neppienep", "ninja", "overwatchleague", "quackityhq",
+    "quietteshy",
 )  # fmt: skip
 FOREIGN_CHANNELS = ("dota2ruhub", "playhearthstoneru", "solaryhs")
 _CHAT_COLUMNS = {score: score for score in SCORES[2:]} | {
@@ -82,8 +83,12 @@ def read_chat(data: Path, warm_start: Path | None) -> Iterator[Rows]:
 
 def held_out_texts(data: Path) -> list[str]:
     """Every test text, so that lines of our own writing that happen to repeat one can be dropped."""
-    tables = (pq.read_table(path, columns=["text", "split"]) for path in sorted(data.glob("labelled/*.parquet")))
-    return [text for table in tables for text in table["text"].to_numpy()[table["split"].to_numpy() == "test"]]
+    tables = (
+        pq.read_table(path, columns=["text", "split"]) for path in sorted(data.glob("labelled/*.parquet"))
+    )
+    return [
+        text for table in tables for text in table["text"].to_numpy()[table["split"].to_numpy() == "test"]
+    ]
 
 
 def _floats(column: pa.ChunkedArray) -> np.ndarray:

@@ -8,21 +8,17 @@ import torch
 from tokenizers import Tokenizer
 from torch import Tensor
 
-from comity.model.arrays import logit, sigmoid
 from comity.rules.norms import SCORES
 from comity.training.export import export
 from comity.training.fit_network import Lessons, fit_network, set_ranges, token_ids
 from comity.training.network import Network
 from recipe.base import load_base
-from recipe.lessons import material
+from recipe.lessons import TEMPERATURE, draw, material, softened
 from recipe.progress import reporter
 from recipe.rows import EMPHASIS, Rows
-from recipe.teacher import draw
 from recipe.written import seed_terms
 
 WINDOW, OVERLAP = 128, 24
-# Softened targets carry more of how the teacher ranks texts that are nearly certain.
-TEMPERATURE = 1.5
 _NEW_WORDS = 3000
 
 
@@ -41,11 +37,13 @@ def train_student(
     tokenizer.enable_truncation(WINDOW, stride=OVERLAP)
     state["positions.weight"] = state["positions.weight"][:WINDOW]
     if "head.weight" in state:  # a checkpoint that pooled by the mean alone
-        state["head.weight"] = torch.cat([state["head.weight"], 0 * state["head.weight"]], dim=1) / TEMPERATURE
+        state["head.weight"] = (
+            torch.cat([state["head.weight"], 0 * state["head.weight"]], dim=1) / TEMPERATURE
+        )
     network = Network(state, heads, len(SCORES), dropout=0.05)
 
     taught = material(work)
-    targets = sigmoid(logit(taught.targets) / TEMPERATURE)
+    targets = softened(taught.targets)
     weights = np.broadcast_to(EMPHASIS, targets.shape)
     lessons = Lessons(token_ids(tokenizer, taught.texts), targets, weights, _marks(taught.rows, tokenizer))
     random = np.random.default_rng(0)
@@ -80,7 +78,10 @@ def _marks(rows: Rows, tokenizer: Tokenizer) -> dict[int, np.ndarray]:
     """For the rows that have spans, whether each token lies in one."""
     return {
         index: np.array(
-            [any(low <= start < end <= high for low, high in spans) for start, end in tokenizer.encode(text).offsets],
+            [
+                any(low <= start < end <= high for low, high in spans)
+                for start, end in tokenizer.encode(text).offsets
+            ],
             np.float32,
         )
         for index, (text, spans) in enumerate(zip(rows.texts, rows.spans, strict=True))

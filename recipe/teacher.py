@@ -10,13 +10,16 @@ from comity.training.fit_network import Lessons, fit_network, predict, token_ids
 from comity.training.network import Network
 from recipe.augment import pool
 from recipe.base import load_base
+from recipe.lessons import draw
 from recipe.progress import reporter
 from recipe.rows import EMPHASIS, TEACHER_STEP, Rows
 
 _TOKENS = 256
 
 
-def train_teacher(work: Path, base: str = "FacebookAI/roberta-large", epochs: int = 2, rate: float = 2e-5) -> None:
+def train_teacher(
+    work: Path, base: str = "FacebookAI/roberta-large", epochs: int = 2, rate: float = 2e-5
+) -> None:
     """Train the teacher and store its scores."""
     torch.manual_seed(0)
     corpus = Rows.load(work / "corpus.parquet")
@@ -37,12 +40,9 @@ def train_teacher(work: Path, base: str = "FacebookAI/roberta-large", epochs: in
     torch.save(network.state_dict(), work / "teacher.pt")
 
     logits = predict(network, token_ids(tokenizer, pool(corpus).texts))
-    np.savez_compressed(work / "teacher.npz", logits=np.rint(logits.clip(-9, 9).T / TEACHER_STEP).astype(np.int8))
-
-
-def draw(shares: np.ndarray, random: np.random.Generator) -> np.ndarray:
-    """Row numbers, each as many times on average as its share."""
-    return np.repeat(np.arange(len(shares)), (shares + random.random(len(shares))).astype(int))
+    np.savez_compressed(
+        work / "teacher.npz", logits=np.rint(logits.clip(-9, 9).T / TEACHER_STEP).astype(np.int8)
+    )
 
 
 def _shares(corpus: Rows) -> np.ndarray:

@@ -43,7 +43,10 @@ def read_written(hateful: list[str], held_out: Iterable[str]) -> Iterator[Rows]:
         for _, code, template in (line for line in lines if line[0] == kind):
             for _ in range(_QUOTING_FILLS if "{hate}" in template else _FILLS):
                 quote = random.choice(random.choice((own, hateful))).rstrip(".")
-                found[_fill(template.replace("{hate}", quote), slurs, random)] = code, digest(template) % 12 == 0
+                found[_fill(template.replace("{hate}", quote), slurs, random)] = (
+                    code,
+                    digest(template) % 12 == 0,
+                )
         texts = [text for text in found if text not in near]
         rows = Rows.unlabelled(texts, f"written:{kind}", [found[text][1] for text in texts])
         for score, values in decode([found[text][0] for text in texts]).items():
@@ -73,7 +76,9 @@ class _Neighbours:
 
     def __contains__(self, text: str) -> bool:
         normal = self._normal(text)
-        return normal.count(" ") > 1 and bool(process.extractOne(normal, self._texts, scorer=fuzz.ratio, score_cutoff=90))
+        return normal.count(" ") > 1 and bool(
+            process.extractOne(normal, self._texts, scorer=fuzz.ratio, score_cutoff=90)
+        )
 
     @staticmethod
     def _normal(text: str) -> str:

@@ -11,6 +11,8 @@ _UNSAFE = re.compile(
     r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u061c\u200e\u200f\u202a-\u202e\u2066-\u2069\ud800-\udfff]"
 )
 
+REASON_LABELS = {"known_term": "known term", "new_term": "new or disguised term", "implicit": "implicit"}
+
 Segment = tuple[str, float | None]
 
 

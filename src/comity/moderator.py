@@ -47,8 +47,7 @@ class Moderator:
         self._model = model_folder.load(model)
         self.model_version = self._model.version
         self.score_names = self._model.names
-        defaults = {n: c.fast_threshold if effort == "fast" else c.threshold for n, c in self._model.cuts.items()}
-        self.thresholds = thresholds(rules, defaults, self._model.targets)
+        self.thresholds = thresholds(rules, self._model.thresholds(effort), self._model.targets)
         self._limits = np.array([self.thresholds.get(name, np.inf) for name in self.score_names])
         self._scorer = Scorer(self._model, effort, self.thresholds)
         self._changing = Lock()
@@ -60,7 +59,12 @@ class Moderator:
     @property
     def fingerprint(self) -> str:
         """Changes whenever the model, the rules, the effort or the user's terms do."""
-        settings = self.model_version, self.thresholds, self._scorer.effort, storage.dumps(self._terms[0].user)
+        settings = (
+            self.model_version,
+            self.thresholds,
+            self._scorer.effort,
+            storage.dumps(self._terms[0].user),
+        )
         return blake2b(json.dumps(settings).encode(), digest_size=8).hexdigest()
 
     def check(self, text: str) -> Verdict:
@@ -68,7 +72,7 @@ class Moderator:
         return self.check_many([text], explain=True)[0]
 
     def check_many(self, texts: Iterable[str], explain: bool = False) -> list[Verdict]:
-        """Verdicts in order. Without `explain`, the spans of a flagged text are just the terms that it holds."""
+        """Verdicts in order. Without `explain`, a flagged text's spans are just the terms that it holds."""
         texts = checked(texts)
         overlay, folder = self._terms
         folded = [overlay.visible(text) for text in folder.fold_many(texts)]
@@ -131,12 +135,17 @@ class Moderator:
         # One assignment, so that a call on another thread sees either the old terms or the new.
         self._terms = Overlay(self._model.lexicon, user), self._model.folder(user.only("active", "allowed"))
 
-    def _broken(self, scores: Floats, folded: list[str], languages: list[str], folder: Folder) -> dict[int, list[str]]:
+    def _broken(
+        self, scores: Floats, folded: list[str], languages: list[str], folder: Folder
+    ) -> dict[int, list[str]]:
         """The norms whose threshold each text reaches. Of a foreign text, only the English in it counts."""
         over = scores >= self._limits
         foreign = [row for row in np.flatnonzero(over.any(axis=1)).tolist() if languages[row] != "en"]
         if foreign:
-            again = self._scorer.score([english_part(folded[row], folder.english) for row in foreign]) >= self._limits
+            again = (
+                self._scorer.score([english_part(folded[row], folder.english) for row in foreign])
+                >= self._limits
+            )
             # A score that the user trained has seen the user's languages.
             over[foreign] &= again | np.isin(self.score_names, self._model.targets)
         broken: dict[int, list[str]] = {}

@@ -12,14 +12,19 @@ def reason_for(folded: Folded, matches: Sequence[Match]) -> Reason:
     """A disguise is news even beside a known term; a learned term is news only where there is none."""
     if not matches:
         return "implicit"
-    if any(_disguised(folded, match) for match in matches) or all(m.term.origin == "learned" for m in matches):
+    if any(_disguised(folded, match) for match in matches) or all(
+        m.term.origin == "learned" for m in matches
+    ):
         return "new_term"
     return "known_term"
 
 
 def _disguised(folded: Folded, match: Match) -> bool:
     start, end = folded.origin(match.start, match.end)
-    return not match.term.term.startswith(":") and WORD.findall(folded.original[start:end].lower()) != match.term.term.split()
+    return (
+        not match.term.term.startswith(":")
+        and WORD.findall(folded.original[start:end].lower()) != match.term.term.split()
+    )
 
 
 def spans_for(folded: Folded, weights: Mapping[Range, float]) -> list[Span]:

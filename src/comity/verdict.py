@@ -47,7 +47,9 @@ class Verdict:
             "flagged": self.flagged,
             "violations": self.violations,
             "reason": self.reason,
-            "spans": [{"start": s.start, "end": s.end, "term": s.term, "weight": s.weight} for s in self.spans],
+            "spans": [
+                {"start": s.start, "end": s.end, "term": s.term, "weight": s.weight} for s in self.spans
+            ],
             "language": self.language,
             "covered": self.covered,
             "scores": self.scores,

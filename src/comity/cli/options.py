@@ -12,9 +12,20 @@ ModelOption = Annotated[
     Path | None, typer.Option("--model", metavar="DIR", help="A model folder, in place of the default model.")
 ]
 EffortOption = Annotated[
-    Effort, typer.Option("--effort", help="fast: the screen alone. full: always the encoder. auto: the screen decides.")
+    Effort,
+    typer.Option(
+        "--effort", help="fast: the screen alone. full: always the encoder. auto: the screen decides."
+    ),
 ]
 TextColumnOption = Annotated[
-    str | None, typer.Option("--text", "--column", metavar="COLUMN", help="The column of texts, if it is not found.")
+    str | None,
+    typer.Option("--text", "--column", metavar="COLUMN", help="The column of texts, if it is not found."),
 ]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+LabelOption = Annotated[
+    str | None,
+    typer.Option("--label", metavar="COLUMN", help="The column of labels: 0 or 1, yes or no, or a share."),
+]
+PositiveOption = Annotated[
+    str | None, typer.Option("--positive", metavar="VALUES", help="The labels that mean yes, between commas.")
+]

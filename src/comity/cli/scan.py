@@ -12,6 +12,7 @@ from rich.text import Text
 
 from comity.cli.options import EffortOption, ModelOption, RulesOption, TextColumnOption
 from comity.cli.terminal import highlighted, inert, stderr, stdout
+from comity.display import REASON_LABELS
 from comity.errors import InputError
 
 if TYPE_CHECKING:
@@ -112,8 +113,6 @@ def _watching(table: "Table", show: bool) -> Iterator[Callable[["Batch"], None]]
 
 
 def _list_flagged(batch: "Batch") -> None:
-    from comity.scanning.summary import REASON_LABELS
-
     for row, text, verdict in batch.flagged():
         norms = ", ".join(f"{norm} {verdict.scores[norm]:.2f}" for norm in verdict.violations)
         reason = f"  ({REASON_LABELS[verdict.reason]})" if verdict.reason else ""

@@ -33,7 +33,7 @@ class Lexicon:
     def __len__(self) -> int:
         return len(self._terms)
 
-    def __contains__(self, spelling: str) -> bool:
+    def __contains__(self, spelling: object) -> bool:
         return spelling in self._terms
 
     def get(self, spelling: str) -> Term | None:
@@ -60,7 +60,7 @@ class Lexicon:
         return np.array([bool(self.matches(text)) for text in folded], bool)
 
     def matches(self, folded: str) -> list[Match]:
-        """The terms in a text, whatever their state: the longest at each place, never across a sentence's end."""
+        """The terms in a text, in any state: the longest at each place, and none across sentences."""
         lower, trie = folded.lower(), self._trie
         if not trie or trie.keys().isdisjoint(WORD.findall(lower)):
             return []

@@ -10,7 +10,7 @@ from comity.lexicon.terms import State, Term, spelling
 from comity.text.fold import Folder
 from comity.text.words import without
 
-_SYMBOL = re.compile(r"[@$*#%+|^~=<>]")
+_SYMBOL = re.compile(r"[@$*#%+|^~=<>]|!(?=\w)")
 
 
 class Overlay:
@@ -37,14 +37,23 @@ class Overlay:
         return sorted(own + self._active.matches(rest), key=lambda match: match.start)
 
 
-def decided(user: Lexicon, written: Iterable[str], state: State, norm: str | None, folder: Folder) -> list[Term]:
+def decided(
+    user: Lexicon, written: Iterable[str], state: State, norm: str | None, folder: Folder
+) -> list[Term]:
     """The terms for the user's decision on some words. A proposal keeps its origin and evidence."""
     terms = []
     for words in written:
-        plainly = folder.fold(words).text if _SYMBOL.search(words) else words
-        if symbol := _SYMBOL.search(plainly):
-            # Dropping it would make "c++" match every "c".
-            raise InputError(f"A term is made of words, so {words!r} cannot have {symbol[0]!r}. Spell it plainly.")
+        plainly = undisguised(words, folder)
         term = user.get(spelling(plainly)) or Term(plainly)
         terms.append(replace(term, state=state, norm=norm or term.norm))
     return terms
+
+
+def undisguised(written: str, folder: Folder) -> str:
+    """A user's term with its symbols read as letters. Dropping them would turn "c++" into "c"."""
+    plainly = folder.fold(written).text if _SYMBOL.search(written) else written
+    if symbol := _SYMBOL.search(plainly):
+        raise InputError(
+            f"A term is made of words, so {written!r} cannot have {symbol[0]!r}. Spell it plainly."
+        )
+    return plainly

@@ -15,7 +15,9 @@ FORMAT = 1
 
 def dumps(terms: Iterable[Term]) -> str:
     """JSON with one term a line, leaving out evidence that a term does not have."""
-    fields = ({key: value for key, value in asdict(term).items() if value not in (None, ())} for term in terms)
+    fields = (
+        {key: value for key, value in asdict(term).items() if value not in (None, ())} for term in terms
+    )
     lines = ",\n".join(json.dumps(found) for found in fields)
     return f'{{"format": {FORMAT}, "terms": [\n{lines}\n]}}\n'
 
@@ -24,7 +26,9 @@ def load(path: Path) -> Lexicon:
     try:
         stored = json.loads(path.read_bytes())
         if stored["format"] != FORMAT:
-            raise InputError(f"its format is {stored['format']} and this Comity reads {FORMAT}; upgrade Comity")
+            raise InputError(
+                f"its format is {stored['format']} and this Comity reads {FORMAT}; upgrade Comity"
+            )
         return Lexicon(Term(**fields) for fields in stored["terms"])
     except (ValueError, KeyError, TypeError) as error:
         raise InputError(f"{path} cannot be read as a Comity lexicon: {error}") from error

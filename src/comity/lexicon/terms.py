@@ -41,11 +41,15 @@ class Term:
 
     def __post_init__(self) -> None:
         if len(self.term) > MAX_TERM_LENGTH:
-            raise InputError(f"A term may have {MAX_TERM_LENGTH} characters; this one has {len(self.term):,}.")
+            raise InputError(
+                f"A term may have {MAX_TERM_LENGTH} characters; this one has {len(self.term):,}."
+            )
         if not (plainly := spelling(self.term)):
             raise InputError(f"The term {self.term!r} has no letters or digits.")
         for value, kind in ((self.origin, Origin), (self.state, State)):
             if value not in get_args(kind):
-                raise InputError(f"{value!r} of the term {plainly!r} is not one of {', '.join(get_args(kind))}.")
+                raise InputError(
+                    f"{value!r} of the term {plainly!r} is not one of {', '.join(get_args(kind))}."
+                )
         object.__setattr__(self, "term", plainly)
         object.__setattr__(self, "examples", tuple(self.examples))

@@ -61,7 +61,9 @@ class Encoder:
                     session = onnxruntime.InferenceSession(self.graph, options, ["CPUExecutionProvider"])
                     self._loaded = session, Tokenizer.from_str(self.tokenizer)
                 except Exception as error:  # neither library has a class of its own for a bad file
-                    raise ModelError(f"The model's encoder is damaged ({error}). Restore its folder.") from error
+                    raise ModelError(
+                        f"The model's encoder is damaged ({error}). Restore its folder."
+                    ) from error
             return self._loaded
 
     def encode(self, folded: Sequence[str], *, offsets: bool = False) -> Encoded:
@@ -94,7 +96,10 @@ class Encoder:
                 for index, row in zip(indices, tokens, strict=True):
                     salience[index] = row
 
-        if len(runs) > 1 and sum(length * len(at) for length, at in by_length.items()) > _TOKENS_WORTH_THREADS:
+        if (
+            len(runs) > 1
+            and sum(length * len(at) for length, at in by_length.items()) > _TOKENS_WORTH_THREADS
+        ):
             with ThreadPoolExecutor(min(CORES, len(runs))) as pool:
                 list(pool.map(run, runs))
         else:

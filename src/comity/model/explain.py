@@ -43,7 +43,9 @@ def ablate(scorer: Scorer, questions: Sequence[Question]) -> list[dict[Range, fl
     """For each question, ranges of its text and how far the score falls without each."""
     if not questions:
         return []
-    candidates = [_candidates(q, hints) for q, hints in zip(questions, _hints(scorer, questions), strict=True)]
+    candidates = [
+        _candidates(q, hints) for q, hints in zip(questions, _hints(scorer, questions), strict=True)
+    ]
     scores = iter(scorer.score([text for found in candidates for one in found for text in one.trials]))
     answers = []
     for question, found in zip(questions, candidates, strict=True):
@@ -64,7 +66,7 @@ def _hints(scorer: Scorer, questions: Sequence[Question]) -> list[Floats]:
     for question in questions:
         part = scorer.model.part_for(question.score)
         features = Features(question.folded)
-        weights = part.screen.weights(features.rows)[..., part.names.index(question.score)].sum(axis=0)
+        weights = part.screen.weights(features.rows, [part.names.index(question.score)]).sum(axis=(0, 2))
         hint = np.zeros(len(question.folded), np.float32)
         hint[features.starts] = 0.3 * weights.clip(0) / weights.max(initial=1e-6)
         for start, end in question.terms:
@@ -89,7 +91,11 @@ def _add_salience(part: Part, questions: Sequence[Question], hints: Sequence[Flo
         salience, relevance = np.zeros_like(hint), np.zeros_like(hint)
         for window in first + np.argsort(own):
             offsets = encoded.windows[window].offsets
-            tokens = [(start, stop, s) for (start, stop), s in zip(offsets, encoded.salience[window], strict=True) if stop]
+            tokens = [
+                (start, stop, s)
+                for (start, stop), s in zip(offsets, encoded.salience[window], strict=True)
+                if stop
+            ]
             for start, stop, value in tokens:
                 salience[start:stop] = value
                 relevance[start:stop] = own[window - first] / own.max()
@@ -102,7 +108,9 @@ def _candidates(question: Question, hints: Floats) -> list[_Candidate]:
     in_term = np.zeros(len(text), bool)
     for start, end in question.terms:
         in_term[start:end] = True
-    units = sorted([*question.terms, *(word.span() for word in WORD.finditer(text) if not in_term[word.start()])])
+    units = sorted(
+        [*question.terms, *(word.span() for word in WORD.finditer(text) if not in_term[word.start()])]
+    )
     if not units:
         return []
     strengths = np.maximum.reduceat(hints, [start for start, _ in units])
@@ -117,7 +125,7 @@ def _candidates(question: Question, hints: Floats) -> list[_Candidate]:
         before = (0, units[first][0] if first > 0 else 0)
         after = (units[last + 1][0] if last + 1 < len(units) else len(text), len(text))
         others = [units[other] for other in chosen if other != unit]
-        cuts = [], [units[unit]], others, [units[unit], *others]
+        cuts: list[list[Range]] = [[], [units[unit]], others, [units[unit], *others]]
         whole, cut, alone, bare = (without(text, [before, after, *ranges]) for ranges in cuts)
         candidates.append(_Candidate(units[unit], float(strengths[unit]), (whole, cut, alone, bare)))
     return candidates

@@ -38,7 +38,9 @@ def _load(path: Path, manifest: bytes) -> Model:
     try:
         described = json.loads(manifest)
         if described["format"] != FORMAT:
-            raise ModelError(f"{path} has format {described['format']} and this Comity reads {FORMAT}. Upgrade Comity.")
+            raise ModelError(
+                f"{path} has format {described['format']} and this Comity reads {FORMAT}. Upgrade Comity."
+            )
         encoders = {
             number: Encoder(
                 (path / f"encoder-{number}.onnx").read_bytes(),
@@ -62,7 +64,9 @@ def _load(path: Path, manifest: bytes) -> Model:
     except ModelError:
         raise
     except Exception as error:  # each reader has errors of its own
-        raise ModelError(f"The model folder {path} is damaged ({error}). Restore it or train it again.") from error
+        raise ModelError(
+            f"The model folder {path} is damaged ({error}). Restore it or train it again."
+        ) from error
 
 
 def _load_part(path: Path, names: list[str], split: list[str], encoder: Encoder) -> Part:
@@ -76,7 +80,9 @@ def _load_part(path: Path, names: list[str], split: list[str], encoder: Encoder)
 
 def check_destination(folder: Path) -> None:
     """Refuse to replace anything but a model folder or an empty one."""
-    if folder.exists() and not (folder.is_dir() and ((folder / MANIFEST).exists() or not any(folder.iterdir()))):
+    if folder.exists() and not (
+        folder.is_dir() and ((folder / MANIFEST).exists() or not any(folder.iterdir()))
+    ):
         raise InputError(f"{folder} exists and is not a model folder. Choose a new or empty folder.")
 
 
@@ -93,7 +99,9 @@ def save(model: Model, folder: Path, name: str, card: str) -> Model:
             heads = {key: getattr(part.heads, key).astype(np.float32) for key in ("weights", "bias", "blend")}
             np.savez(draft / f"part-{number}.npz", **screen, **heads)
         # A model gets shared, so it keeps no one's messages.
-        (draft / "lexicon.json").write_text(storage.dumps(replace(term, examples=()) for term in model.lexicon))
+        (draft / "lexicon.json").write_text(
+            storage.dumps(replace(term, examples=()) for term in model.lexicon)
+        )
         (draft / "words.txt").write_text("\n".join(model.words) + "\n", encoding="utf-8")
         np.save(draft / "trained-on.npy", np.unique(model.trained_on))
         described = {
@@ -101,11 +109,17 @@ def save(model: Model, folder: Path, name: str, card: str) -> Model:
             "targets": model.targets,
             "cuts": {score: asdict(cuts) for score, cuts in model.cuts.items()},
             "parts": [
-                {"scores": p.names, "encoder": encoders.index(p.encoder), "split": [t.term for t in p.heads.split]}
+                {
+                    "scores": p.names,
+                    "encoder": encoders.index(p.encoder),
+                    "split": [t.term for t in p.heads.split],
+                }
                 for p in model.parts
             ],
         }
-        content = json.dumps(described).encode() + b"".join(path.read_bytes() for path in sorted(draft.iterdir()))
+        content = json.dumps(described).encode() + b"".join(
+            path.read_bytes() for path in sorted(draft.iterdir())
+        )
         version = f"{name}-{blake2b(content, digest_size=4).hexdigest()}"
         (draft / MANIFEST).write_text(json.dumps({"version": version, **described}, indent=1) + "\n")
         (draft / "MODEL_CARD.md").write_text(card, encoding="utf-8")

@@ -1,7 +1,7 @@
 """A model: parts that give scores, and what is needed to use them."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -47,6 +47,17 @@ class Part:
     encoder: Encoder
     heads: Heads
 
+    def column(self, name: str) -> "Part":
+        """The part for one of its scores."""
+        at, heads = [self.names.index(name)], self.heads
+        screen = Screen.quantise(self.screen.weights(columns=at), self.screen.bias[at])
+        return Part(
+            (name,),
+            screen,
+            self.encoder,
+            Heads(heads.split, heads.weights[..., at], heads.bias[:, at], heads.blend[:, at]),
+        )
+
 
 @dataclass(frozen=True)
 class Cuts:
@@ -87,8 +98,18 @@ class Model:
         """The score to evaluate and to mine with, unless the user names another."""
         return (self.names[0], *self.targets)[-1]
 
+    def thresholds(self, effort: str) -> dict[str, float]:
+        return {
+            name: cuts.fast_threshold if effort == "fast" else cuts.threshold
+            for name, cuts in self.cuts.items()
+        }
+
     def part_for(self, name: str) -> Part:
         return next(part for part in reversed(self.parts) if name in part.names)
+
+    def with_only(self, part: Part) -> "Model":
+        """This model's words and terms around one part, which always runs whole."""
+        return replace(self, parts=(part,), cuts=dict.fromkeys(part.names, Cuts(0.5, 0.5, 0)), targets=())
 
     def folder(self, extra: Iterable[Term] = ()) -> Folder:
         """A folder that sees through disguises of the model's terms and of the `extra` ones."""

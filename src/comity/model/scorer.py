@@ -30,7 +30,9 @@ class Scorer:
             raise InputError(f"The effort {effort!r} is not one of {', '.join(get_args(Effort))}.")
         self.model, self.effort = model, effort
         watched = {model.names[0]: 1, **(watched or {})}
-        gates = [min(model.cuts[n].gate, watched[n] / 2) if n in watched else _UNWATCHED_GATE for n in model.names]
+        gates = [
+            min(model.cuts[n].gate, watched[n] / 2) if n in watched else _UNWATCHED_GATE for n in model.names
+        ]
         self._gates = logit(np.array(gates, np.float32))
         # The parts' columns lie side by side; these are the ones that give each score.
         names = [name for part in model.parts for name in part.names]
@@ -72,8 +74,12 @@ class Scorer:
         logits = np.empty_like(screened)
         for batch in batches(sorted(rows, key=len), _ENCODER_BATCH_CHARACTERS):
             at, column = [rows[text] for text in batch], 0
-            encoded = {encoder: encoder.encode(batch) for encoder in {part.encoder for part in self.model.parts}}
+            encoded = {
+                encoder: encoder.encode(batch) for encoder in {part.encoder for part in self.model.parts}
+            }
             for part in self.model.parts:
                 cells = at, slice(column, column := column + len(part.names))
-                logits[cells] = part.heads.logits(encoded[part.encoder], part.heads.split.found_in(batch), screened[cells])
+                logits[cells] = part.heads.logits(
+                    encoded[part.encoder], part.heads.split.found_in(batch), screened[cells]
+                )
         return logits[[rows[text] for text in folded]]

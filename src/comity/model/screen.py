@@ -86,10 +86,16 @@ class Screen:
 
     def rescaled(self, slope: Floats, shift: Floats) -> "Screen":
         """The screen whose logits are this one's times a positive `slope`, plus `shift`."""
-        return Screen(self.table, (self.scale * slope).astype(np.float32), (self.bias * slope + shift).astype(np.float32))
+        return Screen(
+            self.table,
+            (self.scale * slope).astype(np.float32),
+            (self.bias * slope + shift).astype(np.float32),
+        )
 
-    def weights(self, rows: Indices | slice = slice(None)) -> Floats:  # noqa: B008
-        return (self.table[rows][..., : len(self.bias)].astype(np.float32) - 128) * self.scale
+    def weights(self, rows: Indices | None = None, columns: list[int] | None = None) -> Floats:
+        columns = columns or list(range(len(self.bias)))
+        table = self.table if rows is None else self.table[rows]
+        return (table.take(columns, axis=-1).astype(np.float32) - 128) * self.scale[columns]
 
     def logits(self, features: Features) -> Floats:
         """One row a text, one column a score."""

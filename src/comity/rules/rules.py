@@ -12,13 +12,15 @@ FORMAT = 1
 PRESETS = {"comments": ABUSE, "strict": tuple(score for score in SCORES if score not in DESCRIPTIVE)}
 
 
-def thresholds(rules: str | Path, defaults: Mapping[str, float], trained: tuple[str, ...]) -> dict[str, float]:
+def thresholds(
+    rules: str | Path, defaults: Mapping[str, float], trained: tuple[str, ...]
+) -> dict[str, float]:
     """The threshold of each norm that a preset or a rules file switches on.
 
     :param defaults: the model's threshold for each of its scores.
     :param trained: scores that the user trained, which are on unless the file says otherwise.
     """
-    described = {"preset": rules} if rules in PRESETS else _read(Path(rules))
+    described: dict[str, Any] = {"preset": rules} if rules in PRESETS else _read(Path(rules))
     chosen = {name: defaults[name] for name in (*PRESETS[described.get("preset", "comments")], *trained)}
     for name, norm in described.get("norms", {}).items():
         where = f"{rules}: [norms.{name}]"
@@ -42,7 +44,9 @@ def _read(path: Path) -> dict[str, Any]:
         raise InputError(f"{path} is not TOML in UTF-8: {error}") from error
     _check_keys(described, {"format": int, "preset": str, "norms": dict}, str(path))
     if described.get("format", FORMAT) != FORMAT:
-        raise InputError(f"{path} has format {described['format']} and this Comity reads {FORMAT}. Upgrade Comity.")
+        raise InputError(
+            f"{path} has format {described['format']} and this Comity reads {FORMAT}. Upgrade Comity."
+        )
     if described.get("preset", "comments") not in PRESETS:
         raise InputError(f"{path}: the preset {described['preset']!r} is not one of {', '.join(PRESETS)}.")
     return described

@@ -8,10 +8,10 @@ from pathlib import PurePath
 import numpy as np
 
 from comity.charts import histogram
-from comity.display import Segment, segments
+from comity.display import REASON_LABELS, Segment, segments
 from comity.pages import render
 from comity.scanning.batches import Batch
-from comity.scanning.summary import REASON_LABELS, Summary
+from comity.scanning.summary import Summary
 from comity.verdict import Verdict
 
 BINS = 20

@@ -3,10 +3,10 @@
 from collections import Counter
 from dataclasses import dataclass, field
 
+from comity.display import REASON_LABELS
 from comity.scanning.batches import Batch
 
 BAD_ROWS_NAMED = 5
-REASON_LABELS = {"known_term": "known term", "new_term": "new or disguised term", "implicit": "implicit"}
 
 
 @dataclass

@@ -24,10 +24,12 @@ _UNREADABLE = re.compile(f"[^a-z{''.join(LEET)}]")
 _LONGEST_WORD = 24
 _LONGEST_DISGUISE = 200
 _MOST_READINGS = 32
-_SHORT_WORDS = frozenset("a i u r y am an as at be by do go he if in is it me my no of on or so to up ur us we".split())  # noqa: SIM905
+_SHORT_WORD = re.compile(r"[aiury]|a[mnst]|b[ey]|[dgnst]o|[hmw]e|i[fnst]|my|o[fnr]|u[prs]")
 
 _SYMBOL = r"[^\W_]|[@$!|+]"
-_SPACED = re.compile(rf"(?<![^\W_])(?<!\w')(?:(?:{_SYMBOL})[ \t\n.,\-_*/~]{{1,3}}){{2,}}(?:[^\W_]|\$)(?![^\W_]|'\w)")
+_SPACED = re.compile(
+    rf"(?<![^\W_])(?<!\w')(?:(?:{_SYMBOL})[ \t\n.,\-_*/~]{{1,3}}){{2,}}(?:[^\W_]|\$)(?![^\W_]|'\w)"
+)
 _SPACED_SYMBOL = re.compile(_SYMBOL)
 _TAG = r"</?[a-z]{1,6}/?>|\[/?[a-z]{1,7}\]|(?<=\w)(?: :[a-z\-]+: )+(?=\w)"
 _MARKUP = re.compile(rf"{_TAG}|[*_~`|^.\-]")
@@ -141,7 +143,9 @@ class Decoder:
         options = [None if character == "*" else self._letters(character) for character in masked]
         for first in options[0] or "":
             for word in self._by_shape.get((first, len(masked)), ()):
-                if all(option is None or letter in option for option, letter in zip(options, word, strict=True)):
+                if all(
+                    option is None or letter in option for option, letter in zip(options, word, strict=True)
+                ):
                     return word
         return None
 
@@ -164,7 +168,7 @@ class Decoder:
         return word
 
     def _real(self, word: str) -> bool:
-        return word in _SHORT_WORDS if len(word) < 3 else self._known(word)
+        return bool(_SHORT_WORD.fullmatch(word)) if len(word) < 3 else self._known(word)
 
     def _spaced(self, run: re.Match[str]) -> Iterator[Edit]:
         """Join s p a c e d letters into the likeliest words that use all of them."""

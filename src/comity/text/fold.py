@@ -108,7 +108,8 @@ def _joins_emoji(text: str, position: int) -> bool:
 
 
 def _apply(text: str, edits: Sequence[Edit]) -> str:
-    parts, position = [], 0
+    parts: list[str] = []
+    position = 0
     for start, end, replacement in edits:
         parts += text[position:start], replacement
         position = end

@@ -9,7 +9,7 @@ import pycld2
 from comity.text.words import WORD
 
 # On chat slang the detector guesses wildly, mostly at small languages. Latin script must be one of these.
-_LATIN = frozenset("ca cs da de es et fi fr hr hu id it lt lv ms nl no pl pt ro sk sl sq sr sv sw tl tr vi".split())  # noqa: SIM905
+_LATIN = "ca cs da de es et fi fr hr hu id it lt lv ms nl no pl pt ro sk sl sq sr sv sw tl tr vi"
 _HINT = "es,pt,fr,de"
 _SAMPLE = 2000
 # The detector refuses control characters and non-characters.
@@ -32,7 +32,7 @@ def language(original: str, folded: str, english: Container[str]) -> str:
     codes = [code.split("-")[0] for _, code, _, _ in found]
     if other_script:
         return next((code for code in codes if code not in ("en", "un", "xx")), "und")
-    return codes[0] if codes[0] in _LATIN else "en"
+    return codes[0] if codes[0] in _LATIN.split() else "en"
 
 
 def english_part(folded: str, english: Container[str]) -> str:

@@ -10,7 +10,9 @@ MAX_TEXT_BYTES = 1_000_000
 def check_size(text: str) -> None:
     """Refuse a text of more than `MAX_TEXT_BYTES` in UTF-8."""
     if len(text) > MAX_TEXT_BYTES or len(text.encode(errors="replace")) > MAX_TEXT_BYTES:
-        raise TextTooLong(f"The text is over the limit of 1 MB ({MAX_TEXT_BYTES:,} bytes of UTF-8). Split it.")
+        raise TextTooLong(
+            f"The text is over the limit of 1 MB ({MAX_TEXT_BYTES:,} bytes of UTF-8). Split it."
+        )
 
 
 def checked(texts: Iterable[str]) -> list[str]:

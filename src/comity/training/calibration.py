@@ -1,4 +1,4 @@
-"""Putting scores on the scale of probabilities, and choosing thresholds and gates. All of it uses dev rows."""
+"""Putting scores on the scale of probabilities, and choosing thresholds and gates, on dev rows."""
 
 import numpy as np
 
@@ -11,11 +11,15 @@ _HIGHEST_THRESHOLD = 0.99
 _GATE_KEEPS, _GATE_FROM, _HIGHEST_GATE = 0.99, 0.3, 0.05
 
 
-def calibrate(logits: list[Floats], labels: Floats, weights: Floats | None = None, prior: Floats | None = None) -> Floats:
-    """A weight for each of the logits, and a bias. Few rows leave them near the prior: the first logit as it is."""
+def calibrate(
+    logits: list[Floats], labels: Floats, weights: Floats | None = None, prior: Floats | None = None
+) -> Floats:
+    """A weight for each logit, and a bias. Few rows leave them near `prior`, or the first logit as it is."""
     pull = 2.0 if prior is None else 50.0
     prior = np.eye(len(logits) + 1)[0] if prior is None else prior
-    return fit_logistic(with_ones(*logits), labels, np.ones(len(labels)) if weights is None else weights, prior, pull)
+    return fit_logistic(
+        with_ones(*logits), labels, np.ones(len(labels)) if weights is None else weights, prior, pull
+    )
 
 
 def threshold_for(harmless_scores: Floats, false_flags: float) -> float:
@@ -29,4 +33,8 @@ def threshold_for(harmless_scores: Floats, false_flags: float) -> float:
 def gate_for(screen_scores: Floats, encoder_scores: Floats) -> float:
     """A screen score that lets through nearly every text that the encoder scores highly."""
     wanted = screen_scores[encoder_scores >= _GATE_FROM]
-    return min(float(np.quantile(wanted, 1 - _GATE_KEEPS, method="lower")), _HIGHEST_GATE) if len(wanted) else 0.0
+    return (
+        min(float(np.quantile(wanted, 1 - _GATE_KEEPS, method="lower")), _HIGHEST_GATE)
+        if len(wanted)
+        else 0.0
+    )

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from comity.errors import InputError, TextTooLong
 from comity.model.arrays import Floats, Mask
@@ -16,7 +17,9 @@ from comity.training.labels import label_column, parse_label
 FEWEST_OF_A_CLASS = 10
 _HELD_OUT_SHARE = 0.1
 _SMALL_HELD_OUT_SHARE, _SMALL_FILE = 0.2, 2000
-_SPLITS = {"train": "train", "training": "train", "test": "test"} | dict.fromkeys(("dev", "val", "valid", "validation"), "dev")
+_SPLITS = {"train": "train", "training": "train", "test": "test"} | dict.fromkeys(
+    ("dev", "val", "valid", "validation"), "dev"
+)
 
 
 @dataclass(frozen=True)
@@ -29,6 +32,13 @@ class Examples:
     splits: np.ndarray
     counts: np.ndarray
     notes: list[str] = field(default_factory=list)
+
+    @classmethod
+    def of(
+        cls, texts: list[str], labels: ArrayLike, splits: ArrayLike = "train", groups: ArrayLike = ""
+    ) -> "Examples":
+        columns = (np.broadcast_to(column, len(texts)) for column in (groups, splits))
+        return cls(texts, np.asarray(labels, np.float32), next(columns), next(columns), np.ones(len(texts)))
 
     def __len__(self) -> int:
         return len(self.texts)
@@ -61,7 +71,7 @@ class Columns:
 
 
 def read_examples(path: Path, columns: Columns, *, labelled: bool = True) -> Examples:
-    """Rows with no text or no label are left out and counted in `notes`. A label that means nothing is an error."""
+    """Rows with no text or label are left out and counted in `notes`. A meaningless label is an error."""
     found, skipped = [], []
     with open_table(path, text=columns.text) as table:
         text_name = table.text_column(columns.text)
@@ -72,11 +82,17 @@ def read_examples(path: Path, columns: Columns, *, labelled: bool = True) -> Exa
             text = "" if (cell := row.values.get(text_name)) is None else str(cell)
             try:
                 check_size(text)
-                label = parse_label(row.values.get(label_name), columns.positive) if label_name and not row.error else np.nan
+                label = (
+                    parse_label(row.values.get(label_name), columns.positive)
+                    if label_name and not row.error
+                    else np.nan
+                )
             except TextTooLong:
                 label = None
             except ValueError as error:
-                raise InputError(f"{table.name}, row {row.number}: {error}. Name the values that mean yes with --positive.") from None
+                raise InputError(
+                    f"{table.name}, row {row.number}: {error}. Name the values that mean yes with --positive."
+                ) from None
             if row.error or label is None or not text.strip():
                 skipped.append(row.number)
                 continue
@@ -86,10 +102,11 @@ def read_examples(path: Path, columns: Columns, *, labelled: bool = True) -> Exa
         if not found:
             raise InputError(f"{table.name} has no row with a text{' and a label' * labelled}.")
     if skipped:
-        notes.append(f"Left out {len(skipped):,} rows that are empty, unlabelled or unreadable, first row {skipped[0]}.")
+        notes.append(
+            f"Left out {len(skipped):,} empty, unlabelled or unreadable rows, from row {skipped[0]}."
+        )
     texts, labels, groups, splits = zip(*found, strict=True)
-    arrays = np.array(labels, np.float32), np.array(groups, object), np.array(splits)
-    return Examples(list(texts), *arrays, np.ones(len(texts)), notes)
+    return replace(Examples.of(list(texts), labels, splits, np.array(groups, object)), notes=notes)
 
 
 def split(examples: Examples, seed: int = 0) -> tuple[Examples, Examples, Examples]:
@@ -123,7 +140,7 @@ def _check_classes(examples: Examples, fewest: int, who: str, where: str) -> Non
     if min(yes, len(examples) - yes) < fewest:
         raise InputError(
             f"{who} at least {fewest} distinct texts labelled yes (0.5 or more) and as many labelled no; "
-            f"{where} {yes:,} and {len(examples) - yes:,}. Add rows or groups, or check --label and --positive."
+            f"{where} {yes:,} and {len(examples) - yes:,}. Add rows, or check --label and --positive."
         )
 
 

@@ -25,7 +25,9 @@ class Graph:
         return name
 
     def add(self, operator: str, *inputs: Any, output: str = "", **attributes: Any) -> str:
-        return self.add_many(operator, *inputs, outputs=[output or f"value{len(self._nodes)}"], **attributes)[0]
+        return self.add_many(operator, *inputs, outputs=[output or f"value{len(self._nodes)}"], **attributes)[
+            0
+        ]
 
     def add_many(self, operator: str, *inputs: Any, outputs: list[str], **attributes: Any) -> list[str]:
         names = [value if isinstance(value, str) else self.constant(value) for value in inputs]
@@ -66,7 +68,10 @@ def export(arrays: Mapping[str, np.ndarray], heads: int) -> bytes:
     def linear(name: str, states: str) -> str:
         step, zero = activation_grid(*arrays[f"{name}.range"].tolist())
         weights, steps = quantise_rows(arrays[f"{name}.weight"], WEIGHT_LEVELS)
-        grid = graph.constant(np.float32(step), f"{name}.step"), graph.constant(np.uint8(zero), f"{name}.zero")
+        grid = (
+            graph.constant(np.float32(step), f"{name}.step"),
+            graph.constant(np.uint8(zero), f"{name}.zero"),
+        )
         return graph.add(
             "MatMulIntegerToFloat",
             graph.add("QuantizeLinear", states, *grid),
@@ -110,7 +115,9 @@ def recover(serialised: bytes) -> tuple[dict[str, np.ndarray], int]:
         weights = arrays[f"{name}.bytes"] * arrays[f"{name}.steps"]
         arrays[f"{name}.weight"] = weights if name == "words" else weights.T.copy()
         if name != "words":
-            arrays[f"{name}.range"] = (np.array([0, 255]) - int(arrays[f"{name}.zero"])) * arrays[f"{name}.step"]
+            arrays[f"{name}.range"] = (np.array([0, 255]) - int(arrays[f"{name}.zero"])) * arrays[
+                f"{name}.step"
+            ]
     arrays["salience.weight"] = arrays["salience.vector"][None]
     attention = next(node for node in graph.node if node.op_type == "MultiHeadAttention")
     return arrays, attention.attribute[0].i

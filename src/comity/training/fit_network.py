@@ -29,7 +29,11 @@ class Lessons:
 
 def token_ids(tokenizer: Tokenizer, folded: Sequence[str]) -> list[Ids]:
     """The ids of each text's first window."""
-    return [np.array(found.ids, np.int32) for batch in batches(folded) for found in tokenizer.encode_batch_fast(batch)]
+    return [
+        np.array(found.ids, np.int32)
+        for batch in batches(folded)
+        for found in tokenizer.encode_batch_fast(batch)
+    ]
 
 
 def _autocast() -> torch.autocast:
@@ -49,7 +53,9 @@ def fit_network(
     network.to(DEVICE).train()
     steps = -(-len(order) // batch_size)
     optimiser = torch.optim.AdamW(network.parameters(), rate, (0.9, 0.98), 1e-6, fused=True)
-    targets, weights = (torch.tensor(a, dtype=torch.float32, device=DEVICE) for a in (lessons.targets, lessons.weights))
+    targets, weights = (
+        torch.tensor(a, dtype=torch.float32, device=DEVICE) for a in (lessons.targets, lessons.weights)
+    )
     for step, batch in enumerate(np.array_split(order, steps)):
         optimiser.param_groups[0]["lr"] = rate * min((step + 1) / (0.05 * steps), (steps - step) / steps)
         if step == int(steps * (1 - _ROUNDED_SHARE)):
@@ -60,13 +66,19 @@ def fit_network(
         rows = torch.from_numpy(batch).to(DEVICE, non_blocking=True)
         with _autocast():
             logits, salience = network(packed)
-        loss = functional.binary_cross_entropy_with_logits(logits, targets[rows], weights[rows], reduction="sum")
+        loss = functional.binary_cross_entropy_with_logits(
+            logits, targets[rows], weights[rows], reduction="sum"
+        )
         if marked := [place for place, index in enumerate(batch.tolist()) if index in lessons.marks]:
             starts = np.cumsum([0] + [len(text) for text in texts])
             slots = np.concatenate([packed.slots[starts[place] : starts[place + 1]] for place in marked])
             marks = np.concatenate([lessons.marks[batch[place]] for place in marked])
-            chosen, wanted = (torch.from_numpy(array).to(DEVICE, non_blocking=True) for array in (slots, marks))
-            loss += 0.15 * functional.binary_cross_entropy_with_logits(salience[chosen], wanted, reduction="sum")
+            chosen, wanted = (
+                torch.from_numpy(array).to(DEVICE, non_blocking=True) for array in (slots, marks)
+            )
+            loss += 0.15 * functional.binary_cross_entropy_with_logits(
+                salience[chosen], wanted, reduction="sum"
+            )
         (loss / len(batch)).backward()  # type: ignore[no-untyped-call]
         torch.nn.utils.clip_grad_norm_(network.parameters(), 1.0)
         optimiser.step()
@@ -86,16 +98,21 @@ def predict(network: Network, ids: Sequence[Ids], tokens_a_batch: int = 65_536) 
     parts = []
     with _autocast():
         for batch in np.split(order, cuts):
-            parts.append(network(pack([ids[index] for index in batch], len(network.positions.weight), DEVICE))[0])
+            parts.append(
+                network(pack([ids[index] for index in batch], len(network.positions.weight), DEVICE))[0]
+            )
     network.train(training)
     return torch.cat(parts).cpu().numpy()[np.argsort(order)]
 
 
 def set_ranges(network: Network, sample: Sequence[Ids]) -> None:
-    """Fix each linear layer's input range on a sample. Training then teaches the network to stay inside it."""
+    """Fix each linear layer's input range on a sample. The network then learns to stay inside it."""
     seen: dict[RoundedLinear, torch.Tensor] = {}
     layers = network.rounded().values()
-    hooks = [layer.register_forward_pre_hook(lambda module, inputs: seen.update({module: inputs[0]})) for layer in layers]
+    hooks = [
+        layer.register_forward_pre_hook(lambda module, inputs: seen.update({module: inputs[0]}))
+        for layer in layers
+    ]
     predict(network, sample, tokens_a_batch=10**9)
     for hook, layer in zip(hooks, layers, strict=True):
         hook.remove()

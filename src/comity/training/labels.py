@@ -8,8 +8,8 @@ from comity.errors import InputError
 from comity.readers.names import listed, name_key
 from comity.readers.tables import Table
 
-_YES = "yes y true t ja oui si toxic attack abusive abuse offensive hate hateful spam bad flagged removed rejected"
-_NO = "no n false f nein non ok okay clean normal neutral none harmless ham good fine safe approved benign"
+_YES = "yes y true t toxic attack abusive abuse offensive hate hateful spam bad flagged removed rejected"
+_NO = "no n false f ok okay clean normal neutral none harmless ham good fine safe approved benign"
 _WORDS = dict.fromkeys(_YES.split(), 1.0) | dict.fromkeys(_NO.split(), 0.0)
 _BLANK = ("", "na", "n/a", "nan", "null", "#n/a", "-")
 _USUAL_NAMES = ("label", "labels", "toxic", "toxicity", "attack", "abusive", "target", "class")
@@ -20,7 +20,9 @@ def label_column(table: Table, name: str | None) -> str:
         return table.column(name)
     usual = [column for column in table.columns if name_key(column) in _USUAL_NAMES]
     if len(usual) != 1:
-        raise InputError(f"{table.name}: which column holds the labels? Name one with --label: {listed(table.columns)}.")
+        raise InputError(
+            f"{table.name}: which column holds the labels? Name one with --label: {listed(table.columns)}."
+        )
     return usual[0]
 
 

@@ -14,13 +14,15 @@ def log_loss(logits: Floats, labels: Floats, weights: Floats | float = 1.0) -> f
 
 
 def fit_logistic(inputs: Floats, labels: Floats, weights: Floats, prior: Floats, pull: float) -> Floats:
-    """Minimise the weighted log loss plus `pull / 2` times the squared distance from `prior`, by Newton's method.
+    """Newton's method on the weighted log loss plus `pull / 2` times the squared distance from `prior`.
 
     With no rows, that is the prior.
     """
 
     def objective(candidate: Floats) -> float:
-        return log_loss(inputs @ candidate, labels, weights) + pull / 2 * float(((candidate - prior) ** 2).sum())
+        return log_loss(inputs @ candidate, labels, weights) + pull / 2 * float(
+            ((candidate - prior) ** 2).sum()
+        )
 
     fitted = prior.astype(np.float32)
     best = objective(fitted)
@@ -29,7 +31,14 @@ def fit_logistic(inputs: Floats, labels: Floats, weights: Floats, prior: Floats,
         gradient = inputs.T @ (weights * (chances - labels)).astype(np.float32) + pull * (fitted - prior)
         scaled = inputs * np.sqrt(weights * chances * (1 - chances), dtype=np.float32)[:, None]
         step = np.linalg.solve(scaled.T @ scaled + pull * np.eye(len(prior)), gradient).astype(np.float32)
-        size = next((size for size in 0.5 ** np.arange(12, dtype=np.float32) if objective(fitted - size * step) < best), None)
+        size = next(
+            (
+                size
+                for size in 0.5 ** np.arange(12, dtype=np.float32)
+                if objective(fitted - size * step) < best
+            ),
+            None,
+        )
         if size is None:
             break
         fitted = fitted - size * step

@@ -1,6 +1,7 @@
 """Ranking and calibration measures. One that the rows leave undefined is NaN."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from typing import Any
 
 import numpy as np
 
@@ -49,10 +50,27 @@ def interval(measure: Callable[..., float], *columns: np.ndarray, draws: int = 2
 def by_subspace(labels: Floats, scores: Floats, explicit: Mask) -> dict[str, dict[str, float]]:
     """The paper's two measures for all texts, for those with a lexicon term and for the others."""
     return {
-        name: {"auc": auc(labels[rows] >= 0.5, scores[rows]), "spearman": spearman(labels[rows], scores[rows])}
+        name: {
+            "auc": auc(labels[rows] >= 0.5, scores[rows]),
+            "spearman": spearman(labels[rows], scores[rows]),
+        }
         for name, rows in subspaces(explicit).items()
     }
 
 
 def subspaces(explicit: Mask) -> dict[str, Mask]:
     return {"all": np.ones_like(explicit), "explicit": explicit, "other": ~explicit}
+
+
+def percent(value: float | None) -> str:
+    return "-" if value is None or np.isnan(value) else f"{100 * value:.1f}"
+
+
+def with_interval(results: Mapping[str, Any], measure: str) -> str:
+    """A measure from `evaluation`, times 100 as the papers give it."""
+    low, high = results[f"{measure}_interval"]
+    return (
+        "-"
+        if results[measure] is None
+        else f"{percent(results[measure])} ({percent(low)} to {percent(high)})"
+    )

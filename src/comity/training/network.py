@@ -76,7 +76,9 @@ class RoundedLinear(nn.Linear):
     def forward(self, input: Tensor) -> Tensor:
         weight: Tensor = self.weight
         if self.range:
-            input = torch.fake_quantize_per_tensor_affine(input.float(), *activation_grid(*self.range), 0, 255)
+            input = torch.fake_quantize_per_tensor_affine(
+                input.float(), *activation_grid(*self.range), 0, 255
+            )
         if self.round_weights:
             step = weight.detach().abs().amax(dim=1, keepdim=True) / WEIGHT_LEVELS
             weight = weight + ((weight / step).round() * step - weight).detach()
@@ -129,7 +131,9 @@ class Network(nn.Module):
 
     def arrays(self) -> dict[str, np.ndarray]:
         """The weights and ranges, in the form that the constructor and the exporter read."""
-        ranges = {f"{name}.range": np.array(layer.range) for name, layer in self.rounded().items() if layer.range}
+        ranges = {
+            f"{name}.range": np.array(layer.range) for name, layer in self.rounded().items() if layer.range
+        }
         return {name: value.cpu().numpy() for name, value in self.state_dict().items()} | ranges
 
     def forward(self, batch: Packed) -> tuple[Tensor, Tensor]:
@@ -141,7 +145,9 @@ class Network(nn.Module):
         tokens = states.flatten(0, 1).float()
         owners = batch.owners.reshape(-1, 1).expand_as(tokens)
         empty = tokens.new_zeros(batch.count + 1, tokens.shape[1])
-        pooled = [empty.scatter_reduce(0, owners, tokens, how, include_self=False) for how in ("mean", "amax")]
+        pooled = [
+            empty.scatter_reduce(0, owners, tokens, how, include_self=False) for how in ("mean", "amax")
+        ]
         with torch.autocast(tokens.device.type, enabled=False):
             return self.head(torch.cat(pooled, dim=1)[:-1]), self.salience(tokens)[:, 0]
 

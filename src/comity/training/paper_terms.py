@@ -1,4 +1,4 @@
-"""The paper's rule for new terms: remove every word of a few validation texts in turn, and take the top ones."""
+"""The paper's rule for new terms: remove each word of a few validation texts in turn, and rank them."""
 
 from collections import defaultdict
 from collections.abc import Container

@@ -44,7 +44,7 @@ def finished(rounds: list[Round]) -> bool:
 def unravel(
     backbone: Backbone, validation: Examples, start: Lexicon, acquire: Acquire, rounds: list[Round]
 ) -> Iterator[tuple[Part, Floats]]:
-    """Run the rounds that follow those in `rounds`, appending each, and yield its part and validation scores."""
+    """Go on from `rounds`, appending each new one and yielding its part and validation scores."""
     while not finished(rounds):
         lexicon = start.plus(term for one in rounds for term in one.found)
         part, scores = backbone.fit(lexicon)

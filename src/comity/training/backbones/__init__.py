@@ -13,6 +13,8 @@ from comity.model.model import Model, Part
 from comity.training.examples import Examples
 
 BackboneName = Literal["default", "encoder", "gru"]
+# Takes the name of a stage, how much of it is done, and of how much.
+Progress = Callable[[str, int, int], None]
 _CLASSES = {"default": "refit.Refit", "encoder": "fine_tune.FineTune", "gru": "gru.Gru"}
 
 
@@ -21,7 +23,6 @@ class Task:
     """What a backbone is to learn. The texts are folded.
 
     :param resumed: the best part of an interrupted run, for a backbone that can reuse some of it.
-    :param progress: takes the name of a stage, how much of it is done, and of how much.
     """
 
     base: Model
@@ -32,17 +33,15 @@ class Task:
     epochs: int | None = None
     embeddings: Path | None = None
     resumed: Part | None = None
-    progress: Callable[[str, int, int], None] = lambda stage, done, total: None
+    progress: Progress = lambda stage, done, total: None
 
 
 class Backbone(Protocol):
-    def __init__(self, task: Task) -> None: ...
-
     def fit(self, split: Lexicon) -> tuple[Part, Floats]:
-        """A classifier for the texts that hold a term of `split` and one for the rest, and their validation scores."""
+        """One classifier for texts with a term of `split`, one for the rest, and the validation scores."""
 
 
-def backbone_class(name: BackboneName) -> type[Backbone]:
+def backbone_class(name: BackboneName) -> Callable[[Task], Backbone]:
     module, attribute = _CLASSES[name].split(".")
     try:
         return getattr(import_module(f"{__name__}.{module}"), attribute)

@@ -30,7 +30,9 @@ def read_glove(path: Path, wanted: Container[str]) -> dict[str, Floats]:
             try:
                 vectors[word] = np.array(fields[1:], np.float32).reshape(size or -2)
             except ValueError:
-                raise InputError(f"{path}, line {number}: expected a word and {size or 'its'} numbers.") from None
+                raise InputError(
+                    f"{path}, line {number}: expected a word and {size or 'its'} numbers."
+                ) from None
     if not vectors:
         raise InputError(f"{path} holds no word vectors.")
     return vectors

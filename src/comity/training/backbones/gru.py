@@ -1,4 +1,4 @@
-"""The `gru` backbone, with the settings of Chen et al. 2019: one whole recurrent network for each subspace."""
+"""The `gru` backbone, with the settings of Chen et al. 2019: a recurrent network for each subspace."""
 
 import copy
 from collections import Counter
@@ -50,7 +50,9 @@ class Gru:
         self._task = task
         torch.manual_seed(task.seed)
         self._tokenizer, self._vectors = _vocabulary(task)
-        self._train, self._validation = (token_ids(self._tokenizer, e.texts) for e in (task.train, task.validation))
+        self._train, self._validation = (
+            token_ids(self._tokenizer, e.texts) for e in (task.train, task.validation)
+        )
         self._screen = refit_screen(task)
 
     def fit(self, split: Lexicon) -> tuple[Part, Floats]:
@@ -76,7 +78,9 @@ class Gru:
         outputs = 6 * np.where(in_validation, explicit, other) - 3
         slope, shift = calibrate([outputs], task.validation.labels)
         slope = max(slope, 0.1)
-        heads = Heads(split, 6 * slope * weights[..., None], (slope * (6 * bias - 3) + shift)[:, None], np.zeros((2, 1)))
+        heads = Heads(
+            split, 6 * slope * weights[..., None], (slope * (6 * bias - 3) + shift)[:, None], np.zeros((2, 1))
+        )
         return Part((task.score,), self._screen, encoder, heads), sigmoid(slope * outputs + shift)
 
     def _fit_one(self, rows: Indices, held: Indices) -> _Network:
@@ -96,7 +100,9 @@ class Gru:
                 task.progress(f"Epoch {epoch + 1}", done, len(epoch_batches))
             with torch.no_grad():
                 error = sum(
-                    float((network([self._validation[row] for row in batch]) - expected[batch]).square().sum())
+                    float(
+                        (network([self._validation[row] for row in batch]) - expected[batch]).square().sum()
+                    )
                     for batch in _batches(self._validation, held, random)
                 )
             if error >= lowest:
@@ -119,12 +125,16 @@ def _vocabulary(task: Task) -> tuple[Tokenizer, Tensor]:
     counts = Counter(word for text in task.train.texts for word, _ in splitter.pre_tokenize_str(text.lower()))
     given = read_glove(task.embeddings, counts) if task.embeddings else {}
     words = _SPECIAL + (list(given) or [word for word, count in counts.most_common() if count > 1])
-    vectors = nn.init.normal_(torch.empty(len(words), len(next(iter(given.values()))) if given else _EMBEDDING), std=0.1)
+    vectors = nn.init.normal_(
+        torch.empty(len(words), len(next(iter(given.values()))) if given else _EMBEDDING), std=0.1
+    )
     if given:
         vectors[len(_SPECIAL) :] = torch.from_numpy(np.stack(list(given.values())))
     tokenizer = Tokenizer(models.WordLevel({word: index for index, word in enumerate(words)}, _SPECIAL[0]))
     tokenizer.normalizer, tokenizer.pre_tokenizer = normalizers.Lowercase(), splitter
-    tokenizer.post_processor = processors.TemplateProcessing(f"{_SPECIAL[1]} $A", special_tokens=[(_SPECIAL[1], 1)])
+    tokenizer.post_processor = processors.TemplateProcessing(
+        f"{_SPECIAL[1]} $A", special_tokens=[(_SPECIAL[1], 1)]
+    )
     tokenizer.enable_truncation(_WINDOW, stride=_OVERLAP)
     return tokenizer, vectors
 
@@ -141,7 +151,8 @@ def _export(networks: Sequence[_Network]) -> bytes:
     for index, network in enumerate(networks):
         # PyTorch orders the gates reset, update, new; ONNX wants update first.
         inputs, hidden, *biases = (
-            _array(torch.cat([parameter.chunk(3)[gate] for gate in (1, 0, 2)]))[None] for parameter in network.gru.parameters()
+            _array(torch.cat([parameter.chunk(3)[gate] for gate in (1, 0, 2)]))[None]
+            for parameter in network.gru.parameters()
         )
         _, last = graph.add_many(
             "GRU",

@@ -30,18 +30,15 @@ def screen_logits(screen: Screen, folded: Sequence[str]) -> Floats:
     return np.concatenate([screen.logits(Features(SEPARATOR.join(batch))) for batch in batches(folded)])
 
 
-def starting_point(task: Task) -> tuple[Part, int]:
-    """The base model's part and column that are nearest to the score: its own, or else toxicity."""
+def starting_point(task: Task) -> Part:
+    """The base model's part for the score or, for a new score, for toxicity."""
     name = task.score if task.score in task.base.names else task.base.names[0]
-    part = task.base.part_for(name)
-    return part, part.names.index(name)
+    return task.base.part_for(name).column(name)
 
 
 def refit_screen(task: Task) -> Screen:
-    part, column = starting_point(task)
-    start = Screen.quantise(part.screen.weights()[:, [column]], part.screen.bias[[column]])
     task.progress("Fitting the screen", 0, 1)
-    train = task.train
+    train, start = task.train, starting_point(task).screen
     screen = fit_screen(train.texts, train.labels[:, None], row_weights(train), start=start, seed=task.seed)
     slope, bias = calibrate([screen_logits(screen, task.validation.texts)[:, 0]], task.validation.labels)
     return screen.rescaled(np.array([max(slope, 0.1)]), np.array([bias]))
@@ -67,6 +64,11 @@ def worst_windows(encoded: Encoded, head: Floats) -> Floats:
     return with_ones(encoded.features[np.lexsort((-logits, owners))[encoded.firsts]])
 
 
+def encoder_and_head(part: Part) -> tuple[Encoder, Floats]:
+    """A part's encoder and the mean of its two heads, with the bias last."""
+    return part.encoder, np.append(part.heads.weights.mean(axis=0), part.heads.bias.mean())
+
+
 class Refit:
     def __init__(self, task: Task) -> None:
         self._task = task
@@ -80,14 +82,15 @@ class Refit:
         # Most of what the user's labels change is the scale and the base rate, which must come cheaply.
         slope, bias = calibrate([self._inputs @ prior], task.train.labels, self._weights)
         prior = np.append(prior[:-1] * slope, prior[-1] * slope + bias)
-        fits = {pull: fit_logistic(self._inputs, task.train.labels, self._weights, prior, pull) for pull in _PULLS}
+        fits = {
+            pull: fit_logistic(self._inputs, task.train.labels, self._weights, prior, pull) for pull in _PULLS
+        }
         self._pull = min(fits, key=lambda pull: log_loss(self._logits(fits[pull]), task.validation.labels))
         self._shared = fits[self._pull]
 
     def _start(self, task: Task) -> tuple[Encoder, Floats]:
-        """The encoder, and a head on it to start from, with its bias last."""
-        part, column = starting_point(task)
-        return part.encoder, np.append(part.heads.weights[..., column].mean(axis=0), part.heads.bias[:, column].mean())
+        """The encoder, and a head on it to start from."""
+        return encoder_and_head(starting_point(task))
 
     def _logits(self, head: Floats) -> Floats:
         return largest(self._validation.features @ head[:-1], self._validation.firsts) + head[-1]

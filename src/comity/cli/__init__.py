@@ -1,0 +1,46 @@
+"""The `comity` command. Each command imports its heavy parts only when it runs, to start quickly."""
+
+import os
+import sys
+
+import typer
+
+from comity.cli import lexicon
+from comity.cli.check import check
+from comity.cli.evaluate import evaluate
+from comity.cli.scan import scan
+from comity.cli.terminal import inert, stderr
+from comity.cli.train import download, train
+from comity.errors import ComityError
+from comity.version import __version__
+
+app = typer.Typer(
+    no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None
+)
+for command in (check, scan, train, evaluate, download):
+    app.command()(command)
+app.add_typer(lexicon.app, name="lexicon")
+
+
+@app.callback(invoke_without_command=True)
+def _comity(version: bool = typer.Option(False, "--version", help="Print the version.")) -> None:
+    """Self-hosted moderation for comments and live chat."""
+    if version:
+        typer.echo(f"comity {__version__}")
+        raise typer.Exit
+
+
+def main() -> None:
+    try:
+        app(prog_name="comity")
+    except BrokenPipeError:  # the reader, such as head, has what it wanted
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        sys.exit(0)
+    except (ComityError, OSError) as error:
+        cause = (
+            f"{error.filename}: {error.strerror}."
+            if isinstance(error, OSError) and error.filename
+            else str(error)
+        )
+        stderr.print(inert(f"Error: {cause}"))
+        sys.exit(1)

@@ -1,0 +1,34 @@
+"""The model card of a model that a user trained."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from comity.model.model import Model
+from comity.training.metrics import with_interval
+from comity.training.unravel import Round, best
+
+
+def card(base: Model, settings: Mapping[str, Any], rounds: list[Round], results: Mapping[str, Any]) -> str:
+    options = ", ".join(
+        f"{name} {value}" for name, value in settings.items() if name != "embeddings" and value is not None
+    )
+    rows = ", ".join(f"{count:,} {name}" for name, count in results["rows"].items())
+    table = "\n".join(
+        f"| {title} | "
+        + " | ".join(with_interval(results[key], measure) for measure in ("auc", "spearman"))
+        + " |"
+        for title, key in (("This model", "trained"), (base.version, "base"))
+    )
+    return f"""# A Comity model for `{results["score"]}`
+
+Made by `comity train` from the model {base.version}. Its other scores are that model's, whose card gives
+their data, licences and limits.
+
+- Settings: {options}.
+- Distinct texts: {rows}. The folder holds their digests and terms learned from them, but no text.
+- Kept round {best(rounds).number} of {len(rounds)}.
+
+| On the test rows, with 95% intervals | AUC | Spearman |
+|---|---|---|
+{table}
+"""

@@ -1,0 +1,62 @@
+"""The Wikipedia Personal Attacks corpus (Wulczyn et al. 2017), as it is published on figshare."""
+
+import os
+import shutil
+from collections import defaultdict
+from http.client import HTTPException
+from pathlib import Path
+from urllib.request import urlopen
+
+from comity.errors import InputError
+from comity.files import replacing
+from comity.readers.tables import open_table
+from comity.training.examples import Examples
+
+COMMENTS, VOTES = "attack_annotated_comments.tsv", "attack_annotations.tsv"
+_FILES = {COMMENTS: 7554634, VOTES: 7554637}
+_ADDRESS = "https://ndownloader.figshare.com/files"
+
+
+def download(folder: Path) -> None:
+    """Fetch the files that the folder lacks."""
+    for name, number in _FILES.items():
+        if (folder / name).exists():
+            continue
+        address = f"{os.environ.get('COMITY_FIGSHARE_URL', _ADDRESS).rstrip('/')}/{number}"
+        try:
+            with urlopen(address, timeout=60) as response, replacing(folder / name) as draft:
+                with draft.open("wb") as file:
+                    shutil.copyfileobj(response, file)
+                with draft.open("rb") as file:
+                    if response.length or b"rev_id" not in file.readline(1000):
+                        raise HTTPException("the answer is cut short or is not the corpus")
+        except (OSError, HTTPException) as error:
+            raise InputError(
+                f"Cannot download {address}: {error}. Try again, or save it as {folder / name}."
+            ) from None
+
+
+def load(folder: Path) -> Examples:
+    """Each comment with the share of its annotators who called it an attack, in the published split."""
+    votes = defaultdict(list)
+    with open_table(folder / VOTES, text="attack") as table:
+        revision, attack = table.column("rev_id"), table.column("attack")
+        for row in table:
+            try:
+                votes[float(row.values[revision])].append(float(row.values[attack]))
+            except (KeyError, TypeError, ValueError):
+                raise InputError(f"{table.name}, row {row.number}: expected a revision and a vote.") from None
+    texts, labels, splits = [], [], []
+    with open_table(folder / COMMENTS, text="comment") as table:
+        revision, comment, split = (table.column(name) for name in ("rev_id", "comment", "split"))
+        for row in table:
+            try:
+                cast = votes[float(row.values[revision])]
+                labels.append(sum(cast) / len(cast))
+                texts.append(row.values[comment].replace("NEWLINE_TOKEN", "\n").replace("TAB_TOKEN", "\t"))
+                splits.append(row.values[split])
+            except (KeyError, TypeError, ValueError, ZeroDivisionError):
+                raise InputError(
+                    f"{table.name}, row {row.number}: expected a comment that has votes."
+                ) from None
+    return Examples.of(texts, labels, splits)
