@@ -6,8 +6,8 @@ import json
 import subprocess
 import sys
 from datetime import date, datetime
+from functools import partial
 from pathlib import Path
-from types import SimpleNamespace
 
 import openpyxl
 import pytest
@@ -16,7 +16,6 @@ from arro3.io import read_parquet, write_parquet
 from filelock import FileLock
 
 from comity import Moderator
-from comity.cli import main
 from comity.scanning.batches import BATCH_ROWS
 
 EXAMPLE = Path(__file__).parents[1] / "examples" / "comments.csv"
@@ -26,22 +25,10 @@ OUTPUTS = ["out.jsonl", "out.json", "out.csv", "out.tsv", "out.parquet", "out.xl
 
 
 @pytest.fixture
-def scan(tmp_path, monkeypatch, capsys):
+def scan(comity):
     """Run the command in a folder that holds `in.csv`."""
-    monkeypatch.setenv("COMITY_HOME", str(tmp_path / "home"))
-    (tmp_path / "work").mkdir()
-    monkeypatch.chdir(tmp_path / "work")
     save("in.csv", CLEAN)
-
-    def scan(*arguments, piped=""):
-        monkeypatch.setattr(sys, "argv", ["comity", "scan", *map(str, arguments)])
-        monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(piped.encode())))
-        with pytest.raises(SystemExit) as stop:
-            main()
-        out, err = capsys.readouterr()
-        return SimpleNamespace(code=stop.value.code or 0, out=out, err=err)
-
-    return scan
+    return partial(comity, "scan")
 
 
 def save(name, content):
