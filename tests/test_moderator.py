@@ -111,7 +111,7 @@ def test_implicit_abuse_gets_spans_only_when_explained(moderator):
     assert explained.spans
 
 
-@pytest.mark.parametrize("text", [INSULT, "you m0r0n, you ｉｄｉｏｔ 🖕🏽", "you are a fucking idiot. " * 20])
+@pytest.mark.parametrize("text", [INSULT, "you m0r0n, you ｉｄｉｏｔ 🖕🏽", "idiot " * 30])
 def test_spans_are_ordered_apart_and_weighted(moderator, text):
     spans = moderator.check(text).spans
     assert spans
