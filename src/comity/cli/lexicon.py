@@ -15,7 +15,7 @@ from comity.errors import InputError
 from comity.files import replacing
 from comity.lexicon import storage
 from comity.lexicon.lexicon import Lexicon
-from comity.lexicon.overlay import decided
+from comity.lexicon.overlay import decided, undisguised
 from comity.lexicon.terms import Origin, State, Term, spelling
 from comity.model import folder
 from comity.rules.norms import check_norm
@@ -68,7 +68,7 @@ def block(terms: Terms) -> None:
 @app.command()
 def remove(terms: Terms) -> None:
     """Forget what you decided about a term."""
-    gone = {spelling(term) for term in terms}
+    gone = {spelling(undisguised(term, folder.load().folder())) for term in terms}
 
     def change(user: Lexicon) -> Lexicon:
         if unknown := sorted(term for term in gone if term not in user):
@@ -149,7 +149,7 @@ def mine(
     """Propose new abusive terms from a file, with labels or without."""
     from comity.training import mine as mining
 
-    examples = examples_from(file, text, label, positive, labelled=label is not None)
+    examples = examples_from(file, text, label, positive, labelled=bool(label or positive))
     terms = mining.mine(folder.load(model), examples, storage.load_user())[:top]
     _print(terms, as_json)
     if save:
@@ -190,34 +190,16 @@ def _add_undecided(terms: list[Term]) -> None:
 
     storage.change_user(change)
     stderr.print(f"Saved {len(fresh):,} terms; {len(Lexicon(terms)) - len(fresh):,} were decided already.")
+    if active := sum(term.state == "active" for term in fresh):
+        stderr.print(f"{active:,} are active: every text that holds one is flagged.")
 
 
 def _print(terms: list[Term], as_json: bool) -> None:
-    from comity.cli.tables import print_table
+    from comity.cli.tables import print_terms
 
     if as_json:
         typer.echo(json.dumps([asdict(term) for term in terms]))
     elif not terms:
         stdout.print("No terms.")
     else:
-        headings = "Term", "Norm", "Origin", "State", "Score", "Harmless", "Parent", "Round", "Example"
-        rows = [
-            (
-                t.term,
-                t.norm,
-                t.origin,
-                t.state,
-                t.score and f"{t.score:.2f}",
-                t.harmless,
-                t.parent,
-                t.round,
-                next(iter(t.examples), None),
-            )
-            for t in terms
-        ]
-        used = [
-            column
-            for column in zip(headings, *rows, strict=True)
-            if any(cell is not None for cell in column[1:])
-        ]
-        print_table([column[0] for column in used], list(zip(*used, strict=True))[1:])
+        print_terms(terms)

@@ -4,22 +4,46 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from rich import box
+from rich.segment import Segments
 from rich.table import Table
+from rich.text import Text
 
 from comity.cli.terminal import inert, stdout
+from comity.lexicon.terms import Term
+
+_PIPE_WIDTH = 1000
+_RANKING_WIDTH = 100
+_TERM_HEADINGS = "Term", "Norm", "Origin", "State", "Score", "Harmless", "Parent", "Round", "Example"
 
 
 def print_table(headings: Iterable[str], rows: Iterable[Iterable[object]]) -> None:
+    """Cells wrap to fit a terminal. In a pipe, each row stays on one line."""
     table = Table(*headings, box=box.SIMPLE_HEAD, pad_edge=False)
+    for column in table.columns:
+        column.overflow = "fold"
     for row in rows:
-        table.add_row(*(inert("" if cell is None else str(cell)) for cell in row))
-    stdout.print(table, soft_wrap=False, width=None if stdout.is_terminal else 200)
+        table.add_row(*(c if isinstance(c, Text) else inert("" if c is None else str(c)) for c in row))
+    options = stdout.options if stdout.is_terminal else stdout.options.update_width(_PIPE_WIDTH)
+    stdout.print(Segments(stdout.render(table, options)))
+
+
+def print_terms(terms: Iterable[Term]) -> None:
+    """Terms and their evidence, without the columns that none of them fills."""
+    rows = (
+        (t.term, t.norm, t.origin, t.state, t.score and f"{t.score:.2f}", t.harmless, t.parent, t.round,
+         next(iter(t.examples), None))
+        for t in terms
+    )  # fmt: skip
+    columns = zip(_TERM_HEADINGS, *rows, strict=True)
+    headings, *cells = zip(*(c for c in columns if any(cell is not None for cell in c[1:])), strict=True)
+    print_table(headings, cells)
 
 
 def print_ranking(results: Mapping[str, Mapping[str, Any]]) -> None:
     """The ranking measures of `evaluation`, one row for each named result."""
     from comity.training.metrics import with_interval
 
+    gap = "\n" if stdout.is_terminal and stdout.width < _RANKING_WIDTH else " "
     print_table(
         ("", "Rows", "Yes", "AUC", "Spearman", "AUPRC"),
         (
@@ -27,7 +51,7 @@ def print_ranking(results: Mapping[str, Mapping[str, Any]]) -> None:
                 name,
                 f"{found['rows']:,}",
                 f"{found['positives']:,}",
-                *(with_interval(found, m) for m in ("auc", "spearman", "auprc")),
+                *(Text(with_interval(found, m).replace(" ", gap, 1)) for m in ("auc", "spearman", "auprc")),
             )
             for name, found in results.items()
         ),

@@ -116,7 +116,7 @@ def _print_round(one: "Round") -> None:
 
 
 def _print_results(trained: "Trained", rows: int, base: str, out: Path) -> None:
-    from comity.cli.tables import print_ranking, print_thresholds
+    from comity.cli.tables import print_ranking, print_terms, print_thresholds
     from comity.training.unravel import best
 
     results = trained.results
@@ -124,12 +124,16 @@ def _print_results(trained: "Trained", rows: int, base: str, out: Path) -> None:
     parts = ", ".join(f"{count:,} {name}" for name, count in sizes.items())
     stdout.print(f"\nRows: {parts}; {rows - sum(sizes.values()):,} duplicates removed.")
     stdout.print(f"Kept round {best(trained.rounds).number}, with {len(trained.learned)} learned terms.")
+    if trained.learned:
+        print_terms(sorted(trained.learned, key=lambda term: -(term.score or 0))[:_TERMS_SHOWN])
     stdout.print("On the held-out test rows, times 100, with 95% intervals:")
     print_ranking(
         {"This model": own, "  explicit": own["explicit"], "  other": own["other"], base: results["base"]}
     )
     if seen := results["base"]["trained_on"]:
-        stdout.print(f"{base} was trained on {seen:,} of these test texts, which flatters both.")
+        stdout.print(inert(f"{base} was trained on {seen:,} of these test texts, which flatters both."))
+    if own["auc"] < results["base"]["auc"]:
+        stdout.print(inert(f"{base} ranks these rows better. More rows, or another backbone, may help."))
     stdout.print(f"The score {results['score']} flags from its default threshold:")
     print_thresholds([own["default"]])
     stdout.print(inert(f"Wrote {trained.model.version} to {out}. Use it with --model {out}."))

@@ -17,24 +17,24 @@ class Checkpoint:
 
     def __init__(self, destination: Path, key: str) -> None:
         destination = destination.resolve()
-        self._folder = destination.with_name(f".{destination.name}.training")
-        self._state = self._folder / f"{key}.json"
+        self.folder = destination.with_name(f".{destination.name}.training") / key
+        self._state = self.folder / "rounds.json"
         self.rounds: list[Round] = []
-        if self._state.exists():
+        if not self.folder.exists():
+            self.remove()
+        elif self._state.exists():
             for one in json.loads(self._state.read_bytes()):
                 self.rounds.append(Round(**one | {"found": [Term(**term) for term in one["found"]]}))
-        else:
-            self.remove()
 
     def best_model(self) -> Model:
-        return model_folder.load(self._folder / f"round-{best(self.rounds).number}")
+        return model_folder.load(self.folder / f"round-{best(self.rounds).number}")
 
     def save(self, model: Model) -> None:
         """Record the last of `rounds`, and its model if it is the best so far."""
         if best(self.rounds) is self.rounds[-1]:
-            model_folder.save(model, self._folder / f"round-{len(self.rounds)}", "round", "")
+            model_folder.save(model, self.folder / f"round-{len(self.rounds)}", "round", "")
         with replacing(self._state) as draft:
             draft.write_text(json.dumps([asdict(one) for one in self.rounds]))
 
     def remove(self) -> None:
-        shutil.rmtree(self._folder, ignore_errors=True)
+        shutil.rmtree(self.folder.parent, ignore_errors=True)

@@ -8,7 +8,8 @@ from numpy.typing import ArrayLike
 
 from comity.errors import InputError, TextTooLong
 from comity.model.arrays import Floats, Mask
-from comity.readers.names import name_key
+from comity.readers.names import listed, name_key
+from comity.readers.rows import Row
 from comity.readers.tables import open_table
 from comity.text.digest import digests
 from comity.text.limits import check_size
@@ -17,9 +18,9 @@ from comity.training.labels import label_column, parse_label
 FEWEST_OF_A_CLASS = 10
 _HELD_OUT_SHARE = 0.1
 _SMALL_HELD_OUT_SHARE, _SMALL_FILE = 0.2, 2000
-_SPLITS = {"train": "train", "training": "train", "test": "test"} | dict.fromkeys(
-    ("dev", "val", "valid", "validation"), "dev"
-)
+_GROUP_DRAWS = 50
+_SPLIT_NAMES = {"train": "train training", "dev": "dev val valid validation", "test": "test testing holdout"}
+_SPLITS = {word: name for name, words in _SPLIT_NAMES.items() for word in words.split()}
 
 
 @dataclass(frozen=True)
@@ -76,28 +77,26 @@ def read_examples(path: Path, columns: Columns, *, labelled: bool = True) -> Exa
     with open_table(path, text=columns.text) as table:
         text_name = table.text_column(columns.text)
         label_name = label_column(table, columns.label) if labelled else None
-        group_name = table.column(columns.group) if columns.group else ""
-        split_name = next((name for name in table.columns if name_key(name) == "split"), "")
+        group_name = table.column(columns.group) if columns.group else None
+        split_name = next((name for name in table.columns if name_key(name) == "split"), None)
         for row in table:
-            text = "" if (cell := row.values.get(text_name)) is None else str(cell)
             try:
-                check_size(text)
+                text = _text(row, text_name)
                 label = (
                     parse_label(row.values.get(label_name), columns.positive)
-                    if label_name and not row.error
+                    if text and label_name
                     else np.nan
                 )
-            except TextTooLong:
-                label = None
             except ValueError as error:
                 raise InputError(
                     f"{table.name}, row {row.number}: {error}. Name the values that mean yes with --positive."
                 ) from None
-            if row.error or label is None or not text.strip():
+            if not text or label is None:
                 skipped.append(row.number)
                 continue
-            split = _SPLITS.get(str(row.values.get(split_name)).strip().lower(), "train")
-            found.append((text, label, str(row.values.get(group_name) or ""), split))
+            # A row with no group is a group of its own.
+            group = (_cell(row, group_name).strip() or f" {row.number}") if group_name else ""
+            found.append((text, label, group, name_key(_cell(row, split_name))))
         notes = list(table.notes)
         if not found:
             raise InputError(f"{table.name} has no row with a text{' and a label' * labelled}.")
@@ -105,8 +104,25 @@ def read_examples(path: Path, columns: Columns, *, labelled: bool = True) -> Exa
         notes.append(
             f"Left out {len(skipped):,} empty, unlabelled or unreadable rows, from row {skipped[0]}."
         )
-    texts, labels, groups, splits = zip(*found, strict=True)
+    texts, labels, groups, words = zip(*found, strict=True)
+    if unknown := sorted(set(words) - {"", *_SPLITS}):
+        notes.append(f"Rows whose split is {listed(unknown, 3)}, and not dev or test, count as train.")
+    splits = [_SPLITS.get(word, "train") for word in words]
     return replace(Examples.of(list(texts), labels, splits, np.array(groups, object)), notes=notes)
+
+
+def _cell(row: Row, column: str | None) -> str:
+    return "" if column is None or (value := row.values.get(column)) is None else str(value)
+
+
+def _text(row: Row, column: str) -> str:
+    """A row's text, or nothing if it cannot be used."""
+    text = _cell(row, column)
+    try:
+        check_size(text)
+    except TextTooLong:
+        return ""
+    return "" if row.error or text.isspace() else text
 
 
 def split(examples: Examples, seed: int = 0) -> tuple[Examples, Examples, Examples]:
@@ -118,7 +134,7 @@ def split(examples: Examples, seed: int = 0) -> tuple[Examples, Examples, Exampl
     parts = {name: examples.take(examples.splits == name) for name in ("train", "dev", "test")}
     grouped = any(examples.groups)
     rest = parts["train"] if grouped else parts["train"].distinct()
-    _check_classes(rest.distinct(), FEWEST_OF_A_CLASS, "Training needs", "the file has")
+    _check_classes(rest.distinct(), FEWEST_OF_A_CLASS, "Training needs", "the rows to train on have")
     share = _SMALL_HELD_OUT_SHARE if len(rest) < _SMALL_FILE else _HELD_OUT_SHARE
     for name in ("test", "dev"):
         if not parts[name]:
@@ -155,9 +171,18 @@ def _draw_rows(examples: Examples, share: float, random: np.random.Generator) ->
 
 
 def _draw_groups(examples: Examples, share: float, random: np.random.Generator) -> Mask:
+    """Whole groups: of several random draws, the one that is nearest to the share of each class."""
     names, places, sizes = np.unique(examples.groups, return_inverse=True, return_counts=True)
     if len(names) < 2:
         raise InputError("Splitting by group needs at least three groups.")
-    order = random.permutation(len(names))
-    taken = min(int(np.searchsorted(np.cumsum(sizes[order]), share * len(examples))) + 1, len(names) - 1)
-    return np.isin(places, order[:taken])
+
+    def draw() -> Mask:
+        order = random.permutation(len(names))
+        taken = int(np.searchsorted(np.cumsum(sizes[order]), share * len(examples))) + 1
+        return np.isin(places, order[: min(taken, len(names) - 1)])
+
+    def flaws(drawn: Mask) -> tuple[int, float]:
+        shares = [float(drawn[members].mean()) for members in (examples.positive, ~examples.positive)]
+        return sum(found in (0, 1) for found in shares), sum(abs(found - share) for found in shares)
+
+    return min((draw() for _ in range(_GROUP_DRAWS)), key=flaws)

@@ -35,7 +35,7 @@ def parse_label(cell: Any, positive: str | None = None) -> float | None:
     if written in _BLANK:
         return None
     if positive is not None:
-        return float(written.removesuffix(".0") in [value.strip().lower() for value in positive.split(",")])
+        return float(_plain(written) in map(_plain, positive.split(",")))
     word = name_key(written)
     if word in _WORDS:
         return _WORDS[word]
@@ -45,6 +45,11 @@ def parse_label(cell: Any, positive: str | None = None) -> float | None:
     if not 0 <= value <= 1:
         raise ValueError(f"the label {written[:40]!r} is not 0 or 1, yes or no, or a share from 0 to 1")
     return value
+
+
+def _plain(value: str) -> str:
+    """What "Not OK" and "not  ok", or "2" and "2.0", have in common."""
+    return re.sub(r"(?<=\d)[.,]0+$", "", " ".join(value.lower().split()))
 
 
 def _number(written: str) -> float:

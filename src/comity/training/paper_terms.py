@@ -1,6 +1,6 @@
 """The paper's rule for new terms: remove each word of a few validation texts in turn, and rank them."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Container
 
 import numpy as np
@@ -19,6 +19,11 @@ def paper_terms(scorer: Scorer, validation: Examples, taken: Container[str], k: 
     """Up to `k` words for each subspace and label that are neither in the scorer's lexicon nor `taken`."""
     split, random = scorer.model.parts[0].heads.split, np.random.default_rng(seed)
     explicit = split.found_in(validation.texts)
+    harmless = Counter(
+        word
+        for text in validation.take(~validation.positive).texts
+        for word in set(WORD.findall(text.lower()))
+    )
     found: dict[str, Term] = {}
     for subspace in (explicit, ~explicit):
         for label in (validation.positive, ~validation.positive):
@@ -28,7 +33,13 @@ def paper_terms(scorer: Scorer, validation: Examples, taken: Container[str], k: 
             for word in sorted(new, key=lambda word: max(falls[word]), reverse=True)[:k]:
                 fall, text = max(falls[word])
                 if fall > 0:
-                    found[word] = Term(word, origin="learned", score=round(fall, 4), examples=(text,))
+                    found[word] = Term(
+                        word,
+                        origin="learned",
+                        score=round(fall, 4),
+                        harmless=harmless[word],
+                        examples=(text,),
+                    )
     return list(found.values())
 
 

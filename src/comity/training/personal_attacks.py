@@ -30,7 +30,7 @@ def download(folder: Path) -> None:
                 with draft.open("rb") as file:
                     if response.length or b"rev_id" not in file.readline(1000):
                         raise HTTPException("the answer is cut short or is not the corpus")
-        except (OSError, HTTPException) as error:
+        except (OSError, ValueError, HTTPException) as error:
             raise InputError(
                 f"Cannot download {address}: {error}. Try again, or save it as {folder / name}."
             ) from None

@@ -9,7 +9,7 @@ from typing import Any, Literal
 
 import numpy as np
 
-from comity.errors import InputError
+from comity.errors import InputError, ModelError
 from comity.lexicon import storage
 from comity.lexicon.lexicon import Lexicon
 from comity.lexicon.terms import Term
@@ -17,6 +17,7 @@ from comity.model import folder as model_folder
 from comity.model.arrays import Floats, sigmoid
 from comity.model.model import Cuts, Model, Part
 from comity.model.scorer import Scorer
+from comity.rules.norms import DESCRIPTIVE
 from comity.text.digest import digests
 from comity.training.backbones import BackboneName, Progress, Task, backbone_class
 from comity.training.backbones.refit import screen_logits
@@ -32,6 +33,7 @@ from comity.training.unravel import TERMS_A_SHARE, Acquire, Round, best, finishe
 TermRule = Literal["evidence", "paper"]
 # The share of harmless validation texts that a trained score may flag.
 FALSE_FLAGS = 0.01
+_VERDICT_COLUMNS = ("flagged", "violations", "reason", "words", "language", "covered", "error")
 
 
 @dataclass(frozen=True)
@@ -48,6 +50,10 @@ class Settings:
         if not re.fullmatch(r"[a-z][a-z0-9_]{0,39}", self.score):
             raise InputError(
                 f"The score's name {self.score!r} must be lower-case letters, digits and underscores."
+            )
+        if self.score in _VERDICT_COLUMNS:
+            raise InputError(
+                f"A verdict has a column {self.score!r} already. Choose another name for the score."
             )
         if self.embeddings and self.backbone != "gru":
             raise InputError("Only the backbone gru reads --embeddings.")
@@ -81,7 +87,7 @@ def train(
     :param lexicon: the terms to start from, in place of the base model's and the user's.
     :param user: the user's terms. Those that are blocked or allowed are neither used nor learned.
     """
-    model_folder.check_destination(destination)
+    _check_destination(destination)
     backbone = backbone_class(settings.backbone)
     user = user or Lexicon()
     barred = user.only("blocked", "allowed")
@@ -97,7 +103,6 @@ def train(
     for one in rounds:
         on_round(one)
     if not finished(rounds):
-        resumed = checkpoint.best_model().parts[0] if rounds else None
         task = Task(
             base,
             settings.score,
@@ -106,7 +111,7 @@ def train(
             settings.seed,
             settings.epochs,
             settings.embeddings,
-            resumed,
+            checkpoint.folder,
             progress,
         )
         for part, scores in unravel(
@@ -152,9 +157,26 @@ def acquiring(task: Task, settings: Settings, barred: Lexicon) -> Acquire:
                 for rows in (explicit, ~explicit)
                 for term in miner.propose(scorer, known, barred, rows)[: 2 * settings.k]
             ]
+        if task.score not in DESCRIPTIVE:
+            found = [replace(term, norm=task.score) for term in found]
         return [replace(term, state="active", round=number) for term in Lexicon(found)]
 
     return acquire
+
+
+def _check_destination(destination: Path) -> None:
+    model_folder.check_destination(destination)
+    # The folder is swapped for a new one, which would leave the user's shell in the old.
+    if Path.cwd().is_relative_to(destination.resolve()):
+        raise InputError(f"Cannot replace {destination} while working in it. Name a folder inside it.")
+    try:
+        if (destination / model_folder.MANIFEST).exists():  # other programs use this name too
+            model_folder.load(destination)
+    except ModelError:
+        raise InputError(
+            f"{destination} holds a {model_folder.MANIFEST} but no model that Comity can read. "
+            "Choose a new or empty folder."
+        ) from None
 
 
 def _cuts(part: Part, validation: Examples, scores: Floats) -> Cuts:
@@ -178,6 +200,7 @@ def _extended(base: Model, winner: Model, learned: list[Term], seen: np.ndarray)
 
 
 def _key(base: Model, settings: Settings, terms: Lexicon, *parts: Examples) -> str:
-    described = f"{base.version} {settings} {storage.dumps(terms)}".encode()
-    rows = b"".join(digests(part.texts).tobytes() + part.labels.tobytes() for part in parts)
-    return blake2b(described + rows, digest_size=8).hexdigest()
+    vectors = settings.embeddings and settings.embeddings.stat().st_mtime_ns
+    described = f"{base.version} {settings} {vectors} {storage.dumps(terms)}".encode()
+    rows = (array.tobytes() for part in parts for array in (digests(part.texts), part.labels, part.counts))
+    return blake2b(described + b"".join(rows), digest_size=8).hexdigest()

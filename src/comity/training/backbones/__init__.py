@@ -1,5 +1,6 @@
 """The ways of fitting a classifier for each subspace."""
 
+import os
 from collections.abc import Callable
 from dataclasses import dataclass
 from importlib import import_module
@@ -22,7 +23,7 @@ _CLASSES = {"default": "refit.Refit", "encoder": "fine_tune.FineTune", "gru": "g
 class Task:
     """What a backbone is to learn. The texts are folded.
 
-    :param resumed: the best part of an interrupted run, for a backbone that can reuse some of it.
+    :param keep: a folder for slow work that a run can reuse after an interruption.
     """
 
     base: Model
@@ -32,7 +33,7 @@ class Task:
     seed: int = 0
     epochs: int | None = None
     embeddings: Path | None = None
-    resumed: Part | None = None
+    keep: Path | None = None
     progress: Progress = lambda stage, done, total: None
 
 
@@ -43,6 +44,8 @@ class Backbone(Protocol):
 
 def backbone_class(name: BackboneName) -> Callable[[Task], Backbone]:
     module, attribute = _CLASSES[name].split(".")
+    # PyTorch's threads spin while they wait, which makes it ten times slower beside another busy program.
+    os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
     try:
         return getattr(import_module(f"{__name__}.{module}"), attribute)
     except ModuleNotFoundError as error:

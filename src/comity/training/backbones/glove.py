@@ -22,17 +22,25 @@ def read_glove(path: Path, wanted: Container[str]) -> dict[str, Floats]:
             if not line.strip() or word in vectors or not (number <= _COMMON or word in wanted):
                 continue
             fields = line.rstrip().split(" ")
-            if number == 1 and len(fields) == 2:  # word2vec's header
+            if number == 1 and len(fields) == 2 and all(map(str.isdigit, fields)):  # word2vec's header
                 continue
             size = size or len(fields) - 1
-            if len(fields) > size + 1:  # a few published "words" hold spaces
+            vector = _numbers(fields[1:])
+            if vector is None and 0 < size < len(fields) - 1:  # a few published "words" hold spaces
                 continue
-            try:
-                vectors[word] = np.array(fields[1:], np.float32).reshape(size or -2)
-            except ValueError:
+            if vector is None or not 0 < len(vector) == size:
                 raise InputError(
-                    f"{path}, line {number}: expected a word and {size or 'its'} numbers."
-                ) from None
+                    f"{path}, line {number}: expected a word and {size or 'its'} numbers, between spaces."
+                )
+            vectors[word] = vector
     if not vectors:
         raise InputError(f"{path} holds no word vectors.")
     return vectors
+
+
+def _numbers(fields: list[str]) -> Floats | None:
+    try:
+        vector = np.array(fields, np.float32)
+    except ValueError:
+        return None
+    return vector if np.isfinite(vector).all() else None
