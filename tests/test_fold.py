@@ -183,7 +183,7 @@ def test_a_joined_emoji_is_never_cut(folder):
 
 
 def test_a_bold_reading_must_give_a_sensitive_word():
-    assert Folder({"turnip": 0}, []).fold("t*rnip turn1p").text == "t*rnip turnip"
+    assert Folder({"turnip": 0}, []).fold("tu*nip turn1p").text == "tu*nip turnip"
     assert Folder({}, ["turnip"]).fold("t*rnip pars*ip").text == "turnip pars*ip"
 
 

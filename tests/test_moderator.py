@@ -144,11 +144,16 @@ def test_an_added_term_flags_at_once_in_any_disguise(moderator, written, reason)
     assert Span(4, 4 + len(written), "turnip", 1) in verdict.spans
 
 
-@pytest.mark.parametrize("term", ["wet turnip", "Mr. Bean", "a b c", "1488", "s1mple", "🍆", "ΟΔΟΣ"])
+@pytest.mark.parametrize("term", ["wet turnip", "Mr. Bean", "1488", "s1mple", "🍆", "ΟΔΟΣ"])
 def test_an_added_term_matches_as_it_was_typed(moderator, term):
     moderator.add_term(term)
     verdict = moderator.check(f"well, {term} again")
     assert (verdict.violations, verdict.reason) == (["harassment"], "known_term")
+
+
+def test_a_term_typed_with_spaces_between_its_letters_is_the_word(moderator):
+    moderator.add_term("t r a i n")
+    assert [moderator.check(text).flagged for text in ("t r a i n", "train", "rain")] == [True, True, False]
 
 
 def test_an_added_term_shifts_no_score_and_no_other_moderator(moderator):

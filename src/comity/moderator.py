@@ -116,7 +116,7 @@ class Moderator:
 
     def add_term(self, term: str, norm: str | None = None) -> None:
         """Flag every text that holds a word or phrase, as harassment unless another norm is given."""
-        self._decide(term, "active", norm and check_norm(norm, self.score_names))
+        self._decide(term, "active", norm)
 
     def allow_term(self, term: str) -> None:
         """Hide a word or phrase from the model, so that it causes no flag."""
@@ -132,6 +132,8 @@ class Moderator:
             self._use(overlay.user.plus(decided(overlay.user, [term], state, norm, folder)))
 
     def _use(self, user: Lexicon) -> None:
+        for term in user.only("active"):
+            check_norm(term.norm, self.score_names)
         # One assignment, so that a call on another thread sees either the old terms or the new.
         self._terms = Overlay(self._model.lexicon, user), self._model.folder(user.only("active", "allowed"))
 

@@ -23,7 +23,7 @@ def _disguised(folded: Folded, match: Match) -> bool:
     start, end = folded.origin(match.start, match.end)
     return (
         not match.term.term.startswith(":")
-        and WORD.findall(folded.original[start:end].lower()) != match.term.term.split()
+        and WORD.findall(folded.original[start:end].lower().replace("ς", "σ")) != match.term.term.split()
     )
 
 

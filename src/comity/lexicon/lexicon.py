@@ -11,7 +11,8 @@ from numpy.typing import NDArray
 from comity.lexicon.terms import Term
 from comity.text.words import WORD
 
-_SENTENCE_END = re.compile(r"[.!?]\s|\n")
+# The stop after an initial or a title, as in "Mr. Bean", ends no sentence.
+_SENTENCE_END = re.compile(r"(?<!\b\w)(?<!\b(?:mr|ms|dr|st))(?<!\bmrs)\.\s|[!?]\s|\n")
 _END = ""  # the trie's key for "a term ends here"
 
 

@@ -18,7 +18,7 @@ class Overlay:
 
     def __init__(self, model: Lexicon, user: Lexicon) -> None:
         self.user = user
-        self.flagging = user.only("active")
+        self.flagging = Lexicon(term for term in user.only("active") if term.origin != "shipped")
         self.hides = any(term.state == "allowed" for term in user)
         self._active = model.plus(user.only("active", "blocked", "allowed")).only("active")
         # With the active terms among them, the longer of two overlapping terms decides.
@@ -51,7 +51,8 @@ def decided(
 
 def undisguised(written: str, folder: Folder) -> str:
     """A user's term with its symbols read as letters. Dropping them would turn "c++" into "c"."""
-    plainly = folder.fold(written).text if _SYMBOL.search(written) else written
+    spaced = all(len(word) == 1 for word in spelling(written).split())
+    plainly = folder.fold(written).text if spaced or _SYMBOL.search(written) else written
     if symbol := _SYMBOL.search(plainly):
         raise InputError(
             f"A term is made of words, so {written!r} cannot have {symbol[0]!r}. Spell it plainly."

@@ -18,6 +18,9 @@ from tokenizers import Encoding, Tokenizer
 from comity.errors import ModelError
 from comity.model.arrays import Floats, Indices
 
+# ONNX Runtime reports its use to Microsoft unless this is set before it is imported.
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
+
 _TOKENS_A_RUN = 512
 _TOKENS_WORTH_THREADS = 160
 CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
@@ -51,6 +54,7 @@ class Encoder:
             if self._loaded is None:
                 import onnxruntime
 
+                onnxruntime.disable_telemetry_events()
                 options = onnxruntime.SessionOptions()
                 # Whole runs on separate threads use the cores better than threads inside one run.
                 options.intra_op_num_threads = 1

@@ -56,7 +56,9 @@ def ablate(scorer: Scorer, questions: Sequence[Question]) -> list[dict[Range, fl
             # Beside a second insult, removing the first changes little. Alone, it shows its worth.
             weights[candidate] = max(whole - cut, alone - bare, 0)
         best = max((weight * one.hint for one, weight in weights.items()), default=0)
-        answers.append({one.range: w for one, w in weights.items() if w * one.hint >= _LEAST_WEIGHT * best})
+        answers.append(
+            {one.range: w for one, w in weights.items() if w > 0 and w * one.hint >= _LEAST_WEIGHT * best}
+        )
     return answers
 
 
@@ -124,7 +126,8 @@ def _candidates(question: Question, hints: Floats) -> list[_Candidate]:
             first, last = 0, len(units)
         before = (0, units[first][0] if first > 0 else 0)
         after = (units[last + 1][0] if last + 1 < len(units) else len(text), len(text))
-        others = [units[other] for other in chosen if other != unit]
+        near = range(max(first, 0), min(last + 1, len(units)))
+        others = [units[at] for at in near if at != unit and (at in chosen or in_term[units[at][0]])]
         cuts: list[list[Range]] = [[], [units[unit]], others, [units[unit], *others]]
         whole, cut, alone, bare = (without(text, [before, after, *ranges]) for ranges in cuts)
         candidates.append(_Candidate(units[unit], float(strengths[unit]), (whole, cut, alone, bare)))

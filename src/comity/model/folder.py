@@ -41,6 +41,9 @@ def _load(path: Path, manifest: bytes) -> Model:
             raise ModelError(
                 f"{path} has format {described['format']} and this Comity reads {FORMAT}. Upgrade Comity."
             )
+        for name, size in described["sizes"].items():
+            if (path / name).stat().st_size != size:
+                raise ValueError(f"{name} should have {size:,} bytes")
         encoders = {
             number: Encoder(
                 (path / f"encoder-{number}.onnx").read_bytes(),
@@ -107,6 +110,7 @@ def save(model: Model, folder: Path, name: str, card: str) -> Model:
         described = {
             "format": FORMAT,
             "targets": model.targets,
+            "sizes": {path.name: path.stat().st_size for path in sorted(draft.iterdir())},
             "cuts": {score: asdict(cuts) for score, cuts in model.cuts.items()},
             "parts": [
                 {

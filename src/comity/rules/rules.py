@@ -26,7 +26,7 @@ def thresholds(
         where = f"{rules}: [norms.{name}]"
         if name not in defaults:
             raise InputError(f"{where} is not a score of this model, which has {', '.join(defaults)}.")
-        _check_keys(norm, {"enabled": bool, "threshold": float | int}, where)
+        _check_keys(norm, {"enabled": [bool], "threshold": [float, int]}, where)
         chosen[name] = norm.get("threshold", defaults[name])
         if not 0 < chosen[name] <= 1:
             raise InputError(f"{where} has the threshold {chosen[name]}. It must be over 0 and at most 1.")
@@ -42,7 +42,7 @@ def _read(path: Path) -> dict[str, Any]:
         described = tomllib.loads(path.read_text(encoding="utf-8-sig"))
     except ValueError as error:
         raise InputError(f"{path} is not TOML in UTF-8: {error}") from error
-    _check_keys(described, {"format": int, "preset": str, "norms": dict}, str(path))
+    _check_keys(described, {"format": [int], "preset": [str], "norms": [dict]}, str(path))
     if described.get("format", FORMAT) != FORMAT:
         raise InputError(
             f"{path} has format {described['format']} and this Comity reads {FORMAT}. Upgrade Comity."
@@ -52,11 +52,11 @@ def _read(path: Path) -> dict[str, Any]:
     return described
 
 
-def _check_keys(table: Any, kinds: Mapping[str, Any], where: str) -> None:
+def _check_keys(table: Any, kinds: Mapping[str, list[type]], where: str) -> None:
     if not isinstance(table, dict):
         raise InputError(f"{where} must be a table with the keys {', '.join(kinds)}.")
     for key, value in table.items():
         if key not in kinds:
             raise InputError(f"{where} has the key {key!r}. The keys are {', '.join(kinds)}.")
-        if not isinstance(value, kinds[key]):
+        if type(value) not in kinds[key]:
             raise InputError(f"{where}: {value!r} is the wrong kind of value for {key}.")

@@ -34,7 +34,7 @@ def _plain(character: str) -> str:
         base = unicodedata.normalize("NFKC", character)[0]
         if not unicodedata.name(base, "").startswith(("LATIN", "MODIFIER")):
             # Another script stays as it is, in lower case. Whether it poses as English depends on the word.
-            return base.lower()[0]
+            return base.lower()[0].replace("ς", "σ")
     spelled = anyascii(character)
     if len(spelled) > 2 and spelled[0] == spelled[-1] == ":":
         return f" {spelled.replace('_', '-')} "

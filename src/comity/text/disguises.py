@@ -23,29 +23,34 @@ _SURE_LEET = str.maketrans({symbol: letters for symbol, letters in LEET.items() 
 _UNREADABLE = re.compile(f"[^a-z{''.join(LEET)}]")
 _LONGEST_WORD = 24
 _LONGEST_DISGUISE = 200
+_COMMON_RANK = 8000
+_STRAY_COST = 20
 _MOST_READINGS = 32
 _SHORT_WORD = re.compile(r"[aiury]|a[mnst]|b[ey]|[dgnst]o|[hmw]e|i[fnst]|my|o[fnr]|u[prs]")
 
 _SYMBOL = r"[^\W_]|[@$!|+]"
 _SPACED = re.compile(
-    rf"(?<![^\W_])(?<!\w')(?:(?:{_SYMBOL})[ \t\n.,\-_*/~]{{1,3}}){{2,}}(?:[^\W_]|\$)(?![^\W_]|'\w)"
+    rf"(?<![^\W_])(?<!\w')(?:(?:{_SYMBOL})(?!, )[\s.,:\-_*/~]{{1,3}}){{2,}}(?:[^\W_]|\$)(?![^\W_]|'\w)"
 )
 _SPACED_SYMBOL = re.compile(_SYMBOL)
 _TAG = r"</?[a-z]{1,6}/?>|\[/?[a-z]{1,7}\]|(?<=\w)(?: :[a-z\-]+: )+(?=\w)"
 _MARKUP = re.compile(rf"{_TAG}|[*_~`|^.\-]")
 # Ever smaller pieces of a region, each without the punctuation at its edges.
 _PIECES = (
-    re.compile(rf"(?:[^\W_]|[@$])(?:(?:{_TAG}|[\w@$!|+*#%~`^.\-])*(?:[^\W_]|[$*]))?"),
+    re.compile(rf"(?:[^\W_]|[@$]|!(?=\w))(?:(?:{_TAG}|[\w@$!|+*#%~`^.\-]){{0,60}}(?:[^\W_]+|[$*+]))?"),
     re.compile(r"(?:[^\W_]|[@$])(?:[^\W_]|[@$!|+*#%])*(?<![!|+#%])"),
     re.compile(r"[^\W_]+"),
 )
 _EDGE = r"""[-.,:;?!'"()\[\]{}=]*"""
 _COMPOUND = re.compile(rf"{_EDGE}([a-z]+(?:[-.]+[a-z]{{2,}})+|[a-z]\.[a-z])(?:'s)?{_EDGE}")
 _QUANTITY = r"[$\d.,/-]+(?!ss)[a-z]{1,2}"
-# A mention with an underscore, one letter and a number, or a name with the one digit that is no letter.
-_NAME = r"@\w*_\w*|[a-z]\d+|@?(?:[a-z]_)?[a-z\d]*2[a-z\d]*"
+# A mention with an underscore, one letter and a number, a colour, or a name with the one digit that is no letter.
+_NAME = r"@\w*_\w*|[a-z]\d+|#[\da-f]{3,8}|@?(?:[a-z]_)?[a-z\d]*2[a-z\d]*"
 _LINK_OR_CODE = re.compile(rf"{_EDGE}(?:(?:https?://|www\.)\S*|(?:{_QUANTITY}|{_NAME}){_EDGE})")
 _MASK = re.compile(r"[*#%]|(?<=[a-z])[_\-]{2,}(?=[a-z])")
+_UNSPACED_SCRIPT = re.compile(r"[\u2e80-\u9fff]")
+_L_FOR_I = re.compile(r"l(?<=[A-Z]l)(?=[A-Z])")
+_LONG_RUN = re.compile(r"(.)\1{3,}")
 _STRETCHED = re.compile(r"(.)\1\1")
 _RUN = re.compile(r"(.)\1*")
 _LETTER = re.compile(r"[^\W\d_]")
@@ -64,9 +69,11 @@ class Decoder:
 
     def edits(self, region: str) -> list[Edit]:
         """The replacements, in order, that undo the disguises in a stretch of text."""
-        region = region.lower()
-        if self._innocent(region):
+        region = (_L_FOR_I.sub("1", region) if "l" in region else region).lower()
+        if len(region) <= _LONGEST_DISGUISE and self._innocent(region):
             return []
+        if not region.isascii():
+            region = _UNSPACED_SCRIPT.sub(";", region)
         found: list[Edit] = []
         position = 0
         for run in _SPACED.finditer(region):
@@ -89,14 +96,19 @@ class Decoder:
     def _pieces(self, region: str, start: int, end: int, depth: int = 0) -> list[Edit]:
         found = []
         for piece in _PIECES[depth].finditer(region, start, end):
-            if word := self._word(piece[0]):
-                found.append((*piece.span(), word))
+            first, last = piece.span()
+            if first and region[first - 1] == "*":  # then the closing stars are emphasis, and mask nothing
+                last -= min(_stars(region[max(0, first - 3) : first]), _stars(piece[0]))
+            if word := self._word(region[first:last]):
+                found.append((first, last, word))
             elif not piece[0].isalnum():
                 finer = 1 if depth == 0 and _PIECES[1].fullmatch(piece[0]) is None else 2
-                found += self._pieces(region, *piece.span(), finer)
+                found += self._pieces(region, first, last, finer)
         return found
 
     def _word(self, written: str) -> str | None:
+        if len(written) > _LONGEST_WORD:
+            written = _LONG_RUN.sub(r"\1\1\1", written)
         if not 3 <= len(written) <= _LONGEST_DISGUISE or self._known(written):
             return None
         if written.isalnum():
@@ -119,13 +131,19 @@ class Decoder:
         if readings and _STRETCHED.search(written) and len(set(written)) > 1:
             readings = [short for reading in readings[:4] for short in _unstretched(reading)]
         readings = [reading for reading in readings if self._known(reading)]
-        if not readings or len(_LETTER.findall(written)) < 1 + written.isalnum():  # a code such as A55
+        if not readings:
+            return None
+        letters = len(_LETTER.findall(written))
+        if letters < 1 + any(map(str.isdigit, written)):  # a code or a price, such as A55
             return None
         foreign = not any("a" <= character <= "z" for character in written)
-        for reading in readings:
-            if reading in self._sensitive and not (foreign and len(reading) < 4):
-                return reading
-        return None if foreign or written[0] == "@" else readings[0]
+        sensitive = [word for word in readings if word in self._sensitive and not (foreign and len(word) < 4)]
+        if sensitive:
+            return min(sensitive, key=self._rank)
+        return None if foreign or letters < 2 or written[0] in "@!" else readings[0]
+
+    def _rank(self, word: str) -> int:
+        return self._vocabulary.get(word, len(self._vocabulary))
 
     @staticmethod
     def _letters(character: str) -> str:
@@ -134,7 +152,7 @@ class Decoder:
         return look_alike(character)
 
     def _unmask(self, written: str) -> str | None:
-        """The commonest sensitive word that fits around the masked letters."""
+        """The commonest sensitive word that fits the masks, or else any word that lacks one vowel."""
         if not _MASK.search(written) or not _LETTER.search(written):
             return None
         masked = _MASK.sub(lambda mask: "*" * len(mask[0]), written)
@@ -147,48 +165,66 @@ class Decoder:
                     option is None or letter in option for option, letter in zip(options, word, strict=True)
                 ):
                     return word
+        if masked.count("*") == 1 and len(masked) > 3 and "*" in masked[1:-1]:
+            ordinary = (masked.replace("*", vowel) for vowel in "aeiou")
+            return min(filter(self._known, ordinary), key=self._rank, default=None)
         return None
 
     @cached_property
     def _by_shape(self) -> dict[tuple[str, int], list[str]]:
         shapes = defaultdict(list)
-        for word in sorted(self._sensitive, key=lambda word: (self._vocabulary.get(word, 10**9), word)):
+        for word in sorted(self._sensitive, key=lambda word: (self._rank(word), word)):
             shapes[word[0], len(word)].append(word)
         return dict(shapes)
 
     def _join(self, written: str) -> str | None:
-        """Take out markup, unless it merely stands between two real words, as in "pen.is"."""
+        """Take out markup, unless it is a dot or hyphen between two words, as in "pen.is"."""
         parts = [part for part in _MARKUP.split(written) if part]
         if len(parts) < 2:
             return None
         word = "".join(parts)
         word = self._word(word) or word
-        if word not in self._sensitive or all(self._real(part) and len(part) > 1 for part in parts):
-            return None
-        return word
+        two_words = ("." in written or "-" in written) and all(len(p) > 1 and self._common(p) for p in parts)
+        return word if word in self._sensitive and not two_words else None
+
+    def _common(self, word: str) -> bool:
+        return self._real(word) and self._rank(word) < _COMMON_RANK
 
     def _real(self, word: str) -> bool:
         return bool(_SHORT_WORD.fullmatch(word)) if len(word) < 3 else self._known(word)
 
     def _spaced(self, run: re.Match[str]) -> Iterator[Edit]:
-        """Join s p a c e d letters into the likeliest words that use all of them."""
+        """Join s p a c e d letters into the likeliest words. Only a letter at an end may be left over."""
         symbols = list(_SPACED_SYMBOL.finditer(run.string, *run.span()))
         letters = "".join(symbol[0] for symbol in symbols)
         if len(letters) > _LONGEST_DISGUISE:
             return
-        best: dict[int, tuple[float, list[Edit]]] = {0: (0, [])}
+        best: dict[int, tuple[float, list[Edit]]] = {0: (0, []), 1: (_STRAY_COST, [])}
         for end in range(1, len(letters) + 1):
             readings = []
             for start in (start for start in range(max(0, end - _LONGEST_WORD), end) if start in best):
                 word = letters[start:end]
                 if word := word if self._real(word) else self._word(word) or "":
                     # By Zipf's law, the log of a word's rank is how surprising it is.
-                    cost = best[start][0] + log(self._vocabulary.get(word, len(self._vocabulary)) + 2)
+                    cost = best[start][0] + log(self._rank(word) + 2)
                     readings.append((cost, [*best[start][1], (start, end, word)]))
             if readings:
                 best[end] = min(readings)
-        for start, end, word in best.get(len(letters), (0, []))[1]:
+        endings = [
+            (best[end][0] + cost, best[end][1])
+            for end, cost in ((len(letters), 0), (len(letters) - 1, _STRAY_COST))
+            if end in best
+        ]
+        cost, words = min(endings, default=(0, []))
+        # Beside a stray letter, a short word is as likely to be chance.
+        if cost >= _STRAY_COST and sum(end - start for start, end, _ in words) < 5:
+            return
+        for start, end, word in words:
             yield symbols[start].start(), symbols[end - 1].end(), word
+
+
+def _stars(text: str) -> int:
+    return len(text) - len(text.rstrip("*"))
 
 
 def _choices(options: Iterable[Iterable[str]]) -> list[str]:

@@ -11,8 +11,8 @@ from comity.text.words import Range
 _LETTER, _STAND_IN, _JOINER, _SPACE, _APOSTROPHE, _FOREIGN = 1, 2, 4, 8, 16, 32
 _KINDS = bytes(
     _LETTER * (character in string.ascii_letters)
-    + _STAND_IN * (character in "0123456789@$*")
-    + _JOINER * (character in "!|+#%_~`^.-<[")
+    + _STAND_IN * (character in "0123456789@$*+")
+    + _JOINER * (character in "!|#%_~`^.-<[")
     + _SPACE * (character in SEPARATOR + string.whitespace)
     + _APOSTROPHE * (character == "'")
     + _FOREIGN * (ord(character) == NON_ASCII)
@@ -32,6 +32,13 @@ def suspects(text: str) -> Iterable[Range]:
     odd |= letter & (after == _JOINER) & (later & (_LETTER | _JOINER) != 0) & (characters[3:] != ord("."))
     odd |= letter & (after == _JOINER) & (characters[3:] == ord("/"))
     odd |= letter & (codes[1:-2] == codes[2:-1]) & (codes[1:-2] == codes[3:])
+    odd |= (
+        (characters[2:-1] == ord("l"))
+        & letter
+        & (characters[1:-2] < ord("a"))
+        & (later == _LETTER)
+        & (characters[3:] < ord("a"))
+    )
     odd |= (here == _FOREIGN) & (before != _FOREIGN)
     starts = np.flatnonzero(odd) + 1
     ends = starts
@@ -44,10 +51,13 @@ def suspects(text: str) -> Iterable[Range]:
     # So may the letters on both sides of an emoji, whose name has a colon at each end.
     if b": " in raw and b" :" in raw:
         colons = np.flatnonzero(characters == ord(":"))
-        opens, closes = colons[:-1], colons[1:]
-        inside = (kinds[opens - 1] == _SPACE) & (kinds[closes + 1] == _SPACE) & (closes - opens < 40)
-        inside &= (kinds[opens - 2] == _LETTER) & (kinds[closes + 2] == _LETTER)
-        starts, ends = np.append(starts, opens[inside] - 2), np.append(ends, closes[inside] + 2)
+        opens = colons[(kinds[colons - 1] == _SPACE) & (kinds[colons - 2] == _LETTER)]
+        closes = np.append(
+            colons[(kinds[colons + 1] == _SPACE) & (kinds[colons + 2] == _LETTER)], 2 * len(raw) + 99
+        )
+        closes = closes[np.searchsorted(closes, opens, "right")]
+        near = closes - opens < 80
+        starts, ends = np.append(starts, opens[near] - 2), np.append(ends, closes[near] + 2)
     breaks = np.flatnonzero(characters == ord(SEPARATOR))
     in_one_text = np.searchsorted(breaks, starts) == np.searchsorted(breaks, ends)
     starts, ends = starts[in_one_text], ends[in_one_text]
