@@ -99,7 +99,10 @@ def import_terms(
         if not _of_model(term, loaded.lexicon)
     ]
     for term in terms:
-        check_norm(term.norm, loaded.names)
+        try:
+            check_norm(term.norm, loaded.names)
+        except InputError as error:
+            raise InputError(f"{file}, the norm of {term.term!r}: {error}") from None
     _add_undecided(terms)
 
 

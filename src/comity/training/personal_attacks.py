@@ -43,20 +43,23 @@ def load(folder: Path) -> Examples:
         revision, attack = table.column("rev_id"), table.column("attack")
         for row in table:
             try:
-                votes[float(row.values[revision])].append(float(row.values[attack]))
-            except (KeyError, TypeError, ValueError):
+                votes[_revision(row.values[revision])].append(float(row.values[attack]))
+            except ValueError:
                 raise InputError(f"{table.name}, row {row.number}: expected a revision and a vote.") from None
     texts, labels, splits = [], [], []
     with open_table(folder / COMMENTS, text="comment") as table:
         revision, comment, split = (table.column(name) for name in ("rev_id", "comment", "split"))
         for row in table:
-            try:
-                cast = votes[float(row.values[revision])]
-                labels.append(sum(cast) / len(cast))
-                texts.append(row.values[comment].replace("NEWLINE_TOKEN", "\n").replace("TAB_TOKEN", "\t"))
-                splits.append(row.values[split])
-            except (KeyError, TypeError, ValueError, ZeroDivisionError):
+            cast = votes.get(_revision(row.values[revision]))
+            if row.error or not cast or row.values[split] not in ("train", "dev", "test"):
                 raise InputError(
-                    f"{table.name}, row {row.number}: expected a comment that has votes."
-                ) from None
+                    f"{table.name}, row {row.number}: expected a comment with votes and a split."
+                )
+            texts.append(row.values[comment].replace("NEWLINE_TOKEN", "\n").replace("TAB_TOKEN", "\t"))
+            labels.append(sum(cast) / len(cast))
+            splits.append(row.values[split])
     return Examples.of(texts, labels, splits)
+
+
+def _revision(cell: str) -> str:
+    return cell.removesuffix(".0")
