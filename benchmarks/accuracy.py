@@ -30,6 +30,11 @@ class Answers:
     scores: Columns
     flagged: np.ndarray
 
+    @property
+    def hate(self) -> np.ndarray:
+        """Detoxify, which lacks our `nsfw`, does better on HateCheck by toxicity than by its identity score."""
+        return self.scores["discrimination" if "nsfw" in self.scores else "toxicity"]
+
     def highest(self, *names: str) -> np.ndarray:
         return np.max([self.scores.get(name, self.scores["toxicity"]) for name in names], axis=0)
 
@@ -52,9 +57,7 @@ def _toxicity(rows: Columns, answers: Answers) -> Measured:
 
 
 def _hatecheck(hateful: bool) -> Measure:
-    return lambda rows, found: _share(
-        (found.highest("discrimination") >= 0.5)[rows["hate"] == hateful] == hateful
-    )
+    return lambda rows, found: _share((found.hate >= 0.5)[rows["hate"] == hateful] == hateful)
 
 
 def _chat(random_only: bool) -> Measure:
@@ -73,6 +76,7 @@ MEASURES: list[tuple[str, str, Measure]] = [
     *((name, "AUC", _toxicity) for name in ("jigsaw2018", "civil_comments", "surge", "conda", "gametox")),
     ("hatecheck", "right on hateful", _hatecheck(True)),
     ("hatecheck", "right on the rest", _hatecheck(False)),
+    ("hatecheck", "right on all", lambda rows, found: _share((found.hate >= 0.5) == rows["hate"])),
     (
         "openai_moderation",
         "AUPRC",
@@ -106,7 +110,8 @@ def _answers(data: Path, name: str, moderators: list[Moderator]) -> Iterator[Ans
     texts = rows["text"].tolist()
     for moderator in moderators:
         yield Answers(moderator.score(texts), np.array([v.flagged for v in moderator.check_many(texts)]))
-    stored = read(data / "detoxify" / f"{name}.parquet")
+    tested = labelled(data, name, None)["split"] == "test"
+    stored = {key: column[tested] for key, column in read(data / "detoxify" / f"{name}.parquet").items()}
     yield Answers({ours: stored[theirs] for ours, theirs in _DETOXIFY.items()}, stored["toxic"] >= 0.5)
     yield _single(predict_prob(texts))
     yield _single(rows["perspective"]) if "perspective" in rows else None

@@ -1,5 +1,7 @@
-"""The data, and printing results as Markdown."""
+"""The data, running a command, and printing results as Markdown."""
 
+import subprocess
+import sys
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -7,6 +9,14 @@ import numpy as np
 import pyarrow.parquet as pq
 
 from comity.training.examples import Examples
+
+# Run as a grandchild, so that the peak memory is the command's own and not inherited from this process.
+_MEASURE = """
+import resource, subprocess, sys, time
+started = time.perf_counter()
+subprocess.run([sys.executable, "-m", "comity", *sys.argv[1:]], check=True, capture_output=True)
+print(time.perf_counter() - started, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1000)
+"""
 
 Columns = dict[str, np.ndarray]
 
@@ -23,6 +33,15 @@ def labelled(data: Path, name: str, split: str | None = "test") -> Columns:
 
 def examples(columns: Columns, label: str = "toxic") -> Examples:
     return Examples.of(columns["text"].tolist(), columns[label], columns["split"])
+
+
+def command(*arguments: object) -> tuple[float, float]:
+    """The seconds and megabytes that a `comity` command takes."""
+    printed = subprocess.run(
+        [sys.executable, "-c", _MEASURE, *map(str, arguments)], check=True, capture_output=True
+    )
+    taken, memory = map(float, printed.stdout.split())
+    return taken, memory
 
 
 def print_table(title: str, headings: Iterable[str], rows: Iterable[Iterable[object]]) -> None:

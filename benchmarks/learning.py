@@ -12,9 +12,8 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import typer
 
-from benchmarks.common import examples, labelled, print_table
+from benchmarks.common import command, examples, labelled, print_table
 from benchmarks.judged import KINDS, judgements
-from benchmarks.speed import command
 from comity.lexicon.lexicon import Lexicon
 from comity.model import folder
 from comity.training.evaluation import evaluate_model

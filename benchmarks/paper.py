@@ -113,6 +113,7 @@ def main(
     ] = None,
     backbone: Annotated[list[str] | None, typer.Option(help="By default, gru and default.")] = None,
     terms: str = "paper",
+    train_rows: Annotated[int | None, typer.Option(help="Train on a random sample of this size.")] = None,
     embeddings: Path | None = None,
     keep: Annotated[
         Path | None, typer.Option(help="A folder for results, which later runs print again.")
@@ -120,6 +121,9 @@ def main(
 ) -> None:
     base = folder.load()
     rows = personal_attacks.load(corpus) if corpus else examples(labelled(data, "jigsaw2018", None))
+    if train_rows:
+        train = np.random.default_rng(0).permutation(np.flatnonzero(rows.splits == "train"))[:train_rows]
+        rows = rows.take(np.append(train, np.flatnonzero(rows.splits != "train")))
     start = Lexicon(read_terms(data / "lexicon" / "baseLexicon.txt", base.folder(), abusive_only=False))
     for name in backbone or ("gru", "default"):
         kept = keep and keep / f"{name}-{terms}.json"

@@ -1,8 +1,6 @@
 """Speed through each interface, beside the peers in the same run. Nothing else should be running."""
 
 import csv
-import subprocess
-import sys
 import tempfile
 import time
 from collections.abc import Callable, Sequence
@@ -15,21 +13,13 @@ import typer
 from profanity_check import predict_prob
 from transformers import AutoModelForSequenceClassification, AutoTokenizer
 
-from benchmarks.common import labelled, print_table, read
+from benchmarks.common import command, labelled, print_table, read
 from comity import Moderator
 from recipe.sources import TEST_CHANNELS
 
 _DETOXIFY_SAMPLES = {"comments": 400, "chat": 2000}
 _BULK = {"comments": 6000, "chat": 50_000}
 _REPEATS = 3
-# Run as a grandchild, so that the peak memory is the command's own and not inherited from this process.
-_MEASURE = """
-import resource, subprocess, sys, time
-started = time.perf_counter()
-subprocess.run([sys.executable, "-m", "comity", *sys.argv[1:]], check=True, capture_output=True)
-print(time.perf_counter() - started, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1000)
-"""
-
 Scoring = Callable[[list[str]], object]
 
 
@@ -62,15 +52,6 @@ def seconds(scoring: Scoring, texts: list[str]) -> float:
     started = time.perf_counter()
     scoring(texts)
     return time.perf_counter() - started
-
-
-def command(*arguments: object) -> tuple[float, float]:
-    """The seconds and megabytes that a `comity` command takes."""
-    printed = subprocess.run(
-        [sys.executable, "-c", _MEASURE, *map(str, arguments)], check=True, capture_output=True
-    )
-    taken, memory = map(float, printed.stdout.split())
-    return taken, memory
 
 
 def _spread(texts: Sequence[str], count: int) -> list[str]:

@@ -6,18 +6,20 @@ from pathlib import Path
 import numpy as np
 
 from comity.model import folder
-from comity.model.arrays import Floats, Mask, sigmoid
+from comity.model.arrays import Floats, Mask, logit, sigmoid
 from comity.model.model import Cuts, Heads
+from comity.model.scorer import Scorer
 from comity.rules.norms import ABUSE, SCORES
 from comity.training.backbones.refit import encode_all, screen_logits
 from comity.training.calibration import calibrate, gate_for, threshold_for
-from recipe.rows import COLUMN, OWN_DATA, Rows
+from recipe.rows import COLUMN, COMMENT_SETS, OWN_DATA, Rows
 
 # The share of harmless texts that each norm may flag, in random chat and in comments at their natural rate.
 # The three that are on by default stay well under 0.5% of chat together, to leave room for other channels.
 _FALSE_FLAGS = {"harassment": (0.002, 0.005), "discrimination": (0.0006, 0.003), "threat": (0.0004, 0.001)}
 _OTHER_FALSE_FLAGS = (0.002, 0.002)
-_COMMENTS = ("jigsaw2018", "civil_comments")
+# Toxicity is also used to rank harmless texts. A higher gate costs over 0.15 of dev AUC.
+_TOXICITY_GATE = 0.02
 
 
 def finish(work: Path, out: Path = folder.DEFAULT) -> None:
@@ -32,22 +34,34 @@ def finish(work: Path, out: Path = folder.DEFAULT) -> None:
     slope, blend, bias = np.array([_calibration(dev, name, encoded, screened) for name in SCORES]).T
     scores = sigmoid(slope * encoded + blend * screened + bias)
     # The screen is put on the encoder's scale, so that texts which it settles rank fairly among the rest.
-    ordinary = np.isin(dev.source, (*_COMMENTS, "chat_random", "chat_picked"))
+    ordinary = np.isin(dev.source, (*COMMENT_SETS, "chat_random", "chat_picked"))
+    # Hate is too rare in ordinary text to show how high its scores go, so all dev rows count for that.
+    fitted = [ordinary | (name == "discrimination") for name in SCORES]
     stretch, shift = np.array(
-        [calibrate([s], p) for s, p in zip(screened[ordinary].T, scores[ordinary].T, strict=True)]
+        [calibrate([screened[rows, at]], scores[rows, at]) for at, rows in enumerate(fitted)]
     ).T
     fast = sigmoid(stretch * screened + shift)
     bias = part.heads.bias * slope + bias - blend * shift / stretch
     heads = Heads(part.heads.split, part.heads.weights * slope, bias, np.stack([blend / stretch] * 2))
 
+    finished = replace(part, screen=part.screen.rescaled(stretch, shift), heads=heads)
     cuts = {}
     for name, column in COLUMN.items():
-        thresholds = [_threshold(dev, name, found[:, column]) for found in (scores, fast)]
-        cuts[name] = Cuts(*thresholds, round(gate_for(fast[:, column], scores[:, column]), 4))
-        print(f"{name}: {cuts[name]}, slope {slope[column]:.2f}, blend {blend[column]:.2f}")
-    finished = replace(part, screen=part.screen.rescaled(stretch, shift), heads=heads)
+        threshold, fast_threshold = (_threshold(dev, name, found[:, column]) for found in (scores, fast))
+        gate = _TOXICITY_GATE if name == "toxicity" else gate_for(fast[:, column], scores[:, column])
+        cuts[name] = Cuts(threshold, fast_threshold, round(gate, 4))
+    model = replace(model, parts=(finished,), cuts=cuts)
+    settled = np.isin(dev.source, COMMENT_SETS) & ~Scorer(model, "auto", dict.fromkeys(ABUSE, 1)).passes(
+        logit(fast)
+    )
+    gaps = logit(scores[settled].mean(axis=0)) - logit(fast[settled].mean(axis=0))
+    cuts = {
+        name: replace(cuts[name], settled=round(min(float(gap), 0), 2))
+        for name, gap in zip(SCORES, gaps, strict=True)
+    }
+    print(*(f"{name}: {found}" for name, found in cuts.items()), sep="\n")
     card = (OWN_DATA / "MODEL_CARD.md").read_text(encoding="utf-8")
-    print(folder.save(replace(model, parts=(finished,), cuts=cuts), out, "default", card).version)
+    print(folder.save(replace(model, cuts=cuts), out, "default", card).version)
 
 
 def _calibration(dev: Rows, name: str, encoded: Floats, screened: Floats) -> Floats:
@@ -55,7 +69,7 @@ def _calibration(dev: Rows, name: str, encoded: Floats, screened: Floats) -> Flo
     column = COLUMN[name]
     rows = dev.known[:, column] & ~np.array([source.endswith(":picked") for source in dev.source])
     if name == "toxicity":
-        rows = np.isin(dev.source, (*_COMMENTS, "chat_random"))
+        rows = np.isin(dev.source, (*COMMENT_SETS, "chat_random"))
     logits = [encoded[rows, column], screened[rows, column] * (name == "toxicity")]
     return calibrate(logits, dev.labels[rows, column], dev.weights[rows, column])
 
@@ -66,6 +80,6 @@ def _threshold(dev: Rows, name: str, scores: Floats) -> float:
     if name in ABUSE:
         harmless &= dev.labels[:, [COLUMN[norm] for norm in ABUSE]].max(axis=1) <= 0.5
     chat = harmless & (dev.source == "chat_random")
-    comments = harmless & np.isin(dev.source, _COMMENTS) & (dev.labels[:, 0] < 0.5)
+    comments = harmless & np.isin(dev.source, COMMENT_SETS) & (dev.labels[:, 0] < 0.5)
     caps = _FALSE_FLAGS.get(name, _OTHER_FALSE_FLAGS)
     return max(threshold_for(scores[rows], cap) for rows, cap in zip((chat, comments), caps, strict=True))

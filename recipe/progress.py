@@ -38,7 +38,7 @@ def reporter(network: Network, dev: Rows, ids: list[Ids], times: int = 4) -> Cal
 
     def on_step(step: int, steps: int) -> None:
         due = step * times // steps > (step - 1) * times // steps
-        if due or step in (20, 200):
+        if due or step % 500 == 200:
             results = dev_results(dev, predict(network, ids)) if due else ""
             print(f"step {step}/{steps}, {time.monotonic() - started:.0f} s {results}", flush=True)
 

@@ -13,6 +13,7 @@ from comity.rules.norms import SCORES
 
 OWN_DATA = Path(__file__).parent / "data"
 COLUMN = {name: index for index, name in enumerate(SCORES)}
+COMMENT_SETS = ("jigsaw2018", "civil_comments")
 CODES = dict(zip("PITHXSDLOCBAK", SCORES[2:], strict=True))
 # How much each score weighs in the loss.
 EMPHASIS = np.array(
@@ -20,13 +21,15 @@ EMPHASIS = np.array(
 )
 # The teacher's logits are stored as bytes, in steps of this size.
 TEACHER_STEP = 0.1
+_TABLES = ("labels", "weights", "known", "guesses")
 
 
 @dataclass
 class Rows:
     """Texts with a label and a weight for each score.
 
-    `known` tells real labels from weak guesses. `spans` holds character ranges where a set marks them.
+    `known` tells real labels from weak guesses, and `guesses` keeps an earlier teacher's scores, or NaN.
+    `spans` holds character ranges where a set marks them.
     """
 
     texts: list[str]
@@ -35,14 +38,16 @@ class Rows:
     labels: np.ndarray
     weights: np.ndarray
     known: np.ndarray
+    guesses: np.ndarray
     spans: list[list[list[int]] | None]
 
     @classmethod
     def unlabelled(cls, texts: list[str], source: str, dev: Sequence[bool] | bool = False) -> "Rows":
         shape = len(texts), len(SCORES)
         numbers = np.zeros(shape, np.float32), np.zeros(shape, np.float32), np.zeros(shape, bool)
+        guesses = np.full(shape, np.nan, np.float32)
         flags = np.broadcast_to(dev, len(texts)).copy()
-        return cls(texts, np.full(len(texts), source, object), flags, *numbers, [None] * len(texts))
+        return cls(texts, np.full(len(texts), source, object), flags, *numbers, guesses, [None] * len(texts))
 
     def label(self, score: str, values: np.ndarray | float, weight: float = 1) -> None:
         """Set a score's labels wherever `values` is not NaN."""
@@ -65,7 +70,7 @@ class Rows:
 
     def save(self, path: Path) -> None:
         columns = {"texts": self.texts, "source": self.source, "dev": self.dev, "spans": self.spans}
-        for name in ("labels", "weights", "known"):
+        for name in _TABLES:
             columns |= {f"{name}.{score}": getattr(self, name)[:, at] for score, at in COLUMN.items()}
         pq.write_table(pa.table(columns), path, compression="zstd", compression_level=12)
 
@@ -73,8 +78,7 @@ class Rows:
     def load(cls, path: Path) -> "Rows":
         table = pq.read_table(path)
         numbers = (
-            np.stack([table[f"{name}.{score}"].to_numpy() for score in SCORES], axis=1)
-            for name in ("labels", "weights", "known")
+            np.stack([table[f"{name}.{score}"].to_numpy() for score in SCORES], axis=1) for name in _TABLES
         )
         flags = table["source"].to_numpy(), table["dev"].to_numpy()
         return cls(table["texts"].to_pylist(), *flags, *numbers, table["spans"].to_pylist())

@@ -100,7 +100,7 @@ def _guess(rows: Rows, earlier_scores: Path | None) -> None:
     rows.weights[:, COLUMN["nsfw"] :] = _GUESS_WEIGHT / 3
     if earlier_scores:
         scores = np.stack([_floats(column) for column in pq.read_table(earlier_scores).columns], axis=1) / 255
-        given = ~np.isnan(scores)
+        rows.guesses, given = scores, ~np.isnan(scores)
         rows.labels[given], rows.weights[given] = scores[given], _GUESS_WEIGHT
 
 

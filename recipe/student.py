@@ -15,7 +15,7 @@ from comity.training.network import Network
 from recipe.base import load_base
 from recipe.lessons import TEMPERATURE, draw, material, softened
 from recipe.progress import reporter
-from recipe.rows import EMPHASIS, Rows
+from recipe.rows import Rows
 from recipe.written import seed_terms
 
 WINDOW, OVERLAP = 128, 24
@@ -28,7 +28,6 @@ def train_student(
     checkpoint: Path | None = None,
     epochs: int = 10,
     rate: float = 3e-4,
-    name: str = "student",
 ) -> None:
     """Train the student from BASE, or from a CHECKPOINT of it."""
     torch.manual_seed(0)
@@ -42,22 +41,23 @@ def train_student(
         )
     network = Network(state, heads, len(SCORES), dropout=0.05)
 
-    taught = material(work)
+    corpus = Rows.load(work / "corpus.parquet")
+    taught = material(corpus, work)
     targets = softened(taught.targets)
-    weights = np.broadcast_to(EMPHASIS, targets.shape)
-    lessons = Lessons(token_ids(tokenizer, taught.texts), targets, weights, _marks(taught.rows, tokenizer))
+    lessons = Lessons(
+        token_ids(tokenizer, taught.texts), targets, taught.weights, _marks(taught.rows, tokenizer)
+    )
     random = np.random.default_rng(0)
     order = np.concatenate([random.permutation(draw(taught.shares, random)) for _ in range(epochs)])
     set_ranges(network, [lessons.ids[at] for at in order[:256]])
-    corpus = Rows.load(work / "corpus.parquet")
     dev = corpus.take(corpus.dev)
     on_step = reporter(network, dev, token_ids(tokenizer, dev.texts))
     fit_network(network, lessons, order, rate=rate, batch_size=1024, on_step=on_step)
 
     arrays = network.arrays()
-    (work / f"{name}.onnx").write_bytes(export(arrays, heads))
-    tokenizer.save(str(work / f"{name}.tokenizer.json"), pretty=False)
-    np.savez(work / f"{name}.head.npz", weights=arrays["head.weight"].T, bias=arrays["head.bias"])
+    (work / "student.onnx").write_bytes(export(arrays, heads))
+    tokenizer.save(str(work / "student.tokenizer.json"), pretty=False)
+    np.savez(work / "student.head.npz", weights=arrays["head.weight"].T, bias=arrays["head.bias"])
 
 
 def _with_our_words(tokenizer: Tokenizer, state: dict[str, Tensor], words: list[str]) -> Tokenizer:
@@ -69,7 +69,7 @@ def _with_our_words(tokenizer: Tokenizer, state: dict[str, Tensor], words: list[
     added = [word for rank, word in enumerate(missing) if rank < _NEW_WORDS or word in terms]
     table = state["words.weight"]
     rows = [table[tokenizer.encode(word, add_special_tokens=False).ids].mean(dim=0) for word in added]
-    state["words.weight"] = torch.cat([table, torch.stack(rows)])
+    state["words.weight"] = torch.cat([table, *(row[None] for row in rows)])
     vocabulary |= {word: index for index, word in enumerate(added, len(table))}
     return Tokenizer.from_str(json.dumps(description))
 

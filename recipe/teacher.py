@@ -12,7 +12,7 @@ from recipe.augment import pool
 from recipe.base import load_base
 from recipe.lessons import draw
 from recipe.progress import reporter
-from recipe.rows import EMPHASIS, TEACHER_STEP, Rows
+from recipe.rows import COMMENT_SETS, EMPHASIS, TEACHER_STEP, Rows
 
 _TOKENS = 256
 
@@ -36,7 +36,7 @@ def train_teacher(
     train, dev = corpus.take(used), corpus.take(corpus.dev)
     lessons = Lessons(token_ids(tokenizer, train.texts), train.labels, train.weights * EMPHASIS)
     on_step = reporter(network, dev, token_ids(tokenizer, dev.texts))
-    fit_network(network, lessons, order, rate=rate, batch_size=160, on_step=on_step)
+    fit_network(network, lessons, order, rate=rate, batch_size=256, on_step=on_step)
     torch.save(network.state_dict(), work / "teacher.pt")
 
     logits = predict(network, token_ids(tokenizer, pool(corpus).texts))
@@ -49,7 +49,7 @@ def _shares(corpus: Rows) -> np.ndarray:
     """How often an epoch shows each row."""
     easy = corpus.labels.max(axis=1) < 0.03
     shares = np.ones(len(easy))
-    shares[easy & np.isin(corpus.source, ("jigsaw2018", "civil_comments"))] = 0.6
+    shares[easy & np.isin(corpus.source, COMMENT_SETS)] = 0.6
     shares[np.isin(corpus.source, ("davidson", "hatexplain", "toxic_spans", "sms_spam"))] = 0.4
     shares[np.isin(corpus.source, ("twitch_model_labelled", "chat_model_written", "dynahate"))] = 1.5
     shares[np.isin(corpus.source, ("written:norms", "written:languages"))] = 2

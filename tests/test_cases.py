@@ -142,7 +142,7 @@ def test_a_disguised_insult_is_flagged_and_decoded(moderator, text, written, wor
     assert (written, word) in [(text[span.start : span.end], span.term) for span in verdict.spans]
 
 
-@pytest.mark.parametrize("effort", ["fast", "auto"])
+@pytest.mark.parametrize("effort", ["auto", "full"])
 def test_abuse_at_the_end_of_a_long_friendly_text_is_found(effort):
     opening = " ".join((FRIENDLY * 100).split()[:2500]) + ". "
     verdict = Moderator(effort=effort).check(opening + "you worthless moron")

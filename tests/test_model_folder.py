@@ -75,7 +75,7 @@ def test_a_model_saved_over_another_is_loaded_afresh_and_keeps_no_messages(copy)
 @pytest.mark.parametrize("destination", [".", "notes.txt"])
 def test_saving_never_replaces_what_is_not_a_model(tmp_path, destination):
     (tmp_path / "notes.txt").write_text("mine")
-    with pytest.raises(InputError, match="not a model folder"):
+    with pytest.raises(InputError, match="holds no model"):
         folder.save(folder.load(), tmp_path / destination, "mine", "")
     assert (tmp_path / "notes.txt").read_text() == "mine"
 

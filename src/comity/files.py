@@ -1,6 +1,7 @@
 """Where state lives, and how a file is replaced without ever being half written."""
 
 import os
+import re
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -25,13 +26,13 @@ def replacing(path: Path) -> Iterator[Path]:
 
 
 @contextmanager
-def replacing_folder(folder: Path) -> Iterator[Path]:
-    """As `replacing`, for a folder. Entries of the old folder that the new one lacks are carried over."""
+def replacing_folder(folder: Path, stale: re.Pattern[str]) -> Iterator[Path]:
+    """As `replacing`, for a folder. Old entries that the new one lacks are carried over, unless `stale`."""
     with replacing(folder.resolve()) as draft:
         draft.mkdir()
         yield draft
         if folder.exists():
             for entry in folder.iterdir():
-                if not (draft / entry.name).exists():
+                if not (draft / entry.name).exists() and not stale.fullmatch(entry.name):
                     entry.rename(draft / entry.name)
             folder.resolve().rename(draft.with_name(f"{draft.name}.old"))

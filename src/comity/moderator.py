@@ -25,7 +25,7 @@ from comity.text.limits import checked
 from comity.verdict import Verdict
 
 # A text that breaks no rule is still explained when it is this toxic.
-_WORTH_EXPLAINING = 0.4
+_WORTH_EXPLAINING = 0.25
 
 
 class Moderator:
@@ -133,7 +133,7 @@ class Moderator:
 
     def _use(self, user: Lexicon) -> None:
         for term in user.only("active"):
-            check_norm(term.norm, self.score_names)
+            check_norm(term.norm, self.score_names, f", the norm of your term {term.term!r},")
         # One assignment, so that a call on another thread sees either the old terms or the new.
         self._terms = Overlay(self._model.lexicon, user), self._model.folder(user.only("active", "allowed"))
 

@@ -9,7 +9,8 @@ Mask = NDArray[np.bool_]
 
 
 def sigmoid(logits: Floats) -> Floats:
-    return 1 / (1 + np.exp(-np.clip(logits, -30, 30)))
+    odds = np.exp(np.minimum(logits, 30))
+    return odds / (odds + 1)
 
 
 def logit(probabilities: Floats) -> Floats:
@@ -21,10 +22,12 @@ def largest(rows: Floats, firsts: Indices) -> Floats:
     """The column-wise maximum of each run of rows. `firsts` is where each run starts."""
     if len(firsts) == len(rows):
         return rows
+    if len(rows) > 2 * len(firsts):
+        return np.maximum.reduceat(rows, firsts)
     best = rows[firsts]
     sizes = np.diff(firsts, append=len(rows))
     several = sizes > 1
-    # reduceat costs much per run, and most runs are one row.
+    # reduceat costs much per run, and here most runs are one row.
     starts = np.cumsum(sizes[several]) - sizes[several]
     best[several] = np.maximum.reduceat(rows[np.repeat(several, sizes)], starts)
     return best

@@ -23,7 +23,7 @@ os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 
 _TOKENS_A_RUN = 512
 _TOKENS_WORTH_THREADS = 160
-CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+_CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 @dataclass(frozen=True)
@@ -104,7 +104,7 @@ class Encoder:
             len(runs) > 1
             and sum(length * len(at) for length, at in by_length.items()) > _TOKENS_WORTH_THREADS
         ):
-            with ThreadPoolExecutor(min(CORES, len(runs))) as pool:
+            with ThreadPoolExecutor(min(_CORES, len(runs))) as pool:
                 list(pool.map(run, runs))
         else:
             list(map(run, runs))

@@ -18,8 +18,8 @@ from comity.text.words import WORD, Range, without
 
 _MOST_CANDIDATES = 5
 _CONTEXT_WORDS = 7
-_LEAST_HINT = 0.3  # of the best hint
-_LEAST_WEIGHT = 0.4  # of the best weight
+_LEAST_HINT = 0.2  # of the best hint
+_LEAST_MERIT = 0.35  # of the best merit
 
 
 @dataclass(frozen=True)
@@ -55,10 +55,9 @@ def ablate(scorer: Scorer, questions: Sequence[Question]) -> list[dict[Range, fl
             whole, cut, alone, bare = (float(next(scores)[column]) for _ in candidate.trials)
             # Beside a second insult, removing the first changes little. Alone, it shows its worth.
             weights[candidate] = max(whole - cut, alone - bare, 0)
-        best = max((weight * one.hint for one, weight in weights.items()), default=0)
-        answers.append(
-            {one.range: w for one, w in weights.items() if w > 0 and w * one.hint >= _LEAST_WEIGHT * best}
-        )
+        merits = {one: one.hint * weight**0.5 for one, weight in weights.items() if weight > 0}
+        least = _LEAST_MERIT * max(merits.values(), default=0)
+        answers.append({one.range: weights[one] for one, merit in merits.items() if merit >= least})
     return answers
 
 

@@ -1,7 +1,8 @@
 """The model folder. It holds JSON, text, ONNX and plain arrays: loading one runs none of its code."""
 
 import json
-from dataclasses import asdict, replace
+import re
+from dataclasses import asdict, fields, replace
 from functools import lru_cache
 from hashlib import blake2b
 from pathlib import Path
@@ -21,6 +22,7 @@ from comity.model.screen import BITS, Screen
 FORMAT = 1
 DEFAULT = Path(__file__).parent / "default"
 MANIFEST = "model.json"
+_NUMBERED = re.compile(r"encoder-\d+\.onnx|tokenizer-\d+\.json|part-\d+\.npz")
 _loading = Lock()
 
 
@@ -74,7 +76,7 @@ def _load(path: Path, manifest: bytes) -> Model:
 
 def _load_part(path: Path, names: list[str], split: list[str], encoder: Encoder) -> Part:
     with path.open("rb") as file, np.load(file) as arrays:
-        screen = Screen(arrays["screen_table"], arrays["screen_scale"], arrays["screen_bias"])
+        screen = Screen(*(arrays[f"screen_{field.name}"] for field in fields(Screen)))
         heads = Heads(Lexicon(map(Term, split)), arrays["weights"], arrays["bias"], arrays["blend"])
     if len(screen.table) != 1 << BITS or {len(screen.bias), heads.weights.shape[-1]} != {len(names)}:
         raise ValueError(f"{path.name} does not fit {MANIFEST}")
@@ -82,18 +84,24 @@ def _load_part(path: Path, names: list[str], split: list[str], encoder: Encoder)
 
 
 def check_destination(folder: Path) -> None:
-    """Refuse to replace anything but a model folder or an empty one."""
-    if folder.exists() and not (
-        folder.is_dir() and ((folder / MANIFEST).exists() or not any(folder.iterdir()))
-    ):
-        raise InputError(f"{folder} exists and is not a model folder. Choose a new or empty folder.")
+    """Refuse to replace anything but one of our model folders or an empty one."""
+    # The folder is swapped for a new one, which would leave the user's shell in the old.
+    if Path.cwd().is_relative_to(folder.resolve()):
+        raise InputError(f"Cannot replace {folder} while working in it. Name a folder inside it.")
+    if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
+        try:
+            load(folder)
+        except ModelError:
+            raise InputError(
+                f"{folder} holds no model that Comity can read. Choose a new or empty folder."
+            ) from None
 
 
 def save(model: Model, folder: Path, name: str, card: str) -> Model:
     """Write a model and its card. Its version is its name and a digest of its files."""
     check_destination(folder)
     encoders = list(dict.fromkeys(part.encoder for part in model.parts))
-    with replacing_folder(folder) as draft:
+    with replacing_folder(folder, stale=_NUMBERED) as draft:
         for number, encoder in enumerate(encoders):
             (draft / f"encoder-{number}.onnx").write_bytes(encoder.graph)
             (draft / f"tokenizer-{number}.json").write_text(encoder.tokenizer, encoding="utf-8")

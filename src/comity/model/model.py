@@ -50,7 +50,9 @@ class Part:
     def column(self, name: str) -> "Part":
         """The part for one of its scores."""
         at, heads = [self.names.index(name)], self.heads
-        screen = Screen.quantise(self.screen.weights(columns=at), self.screen.bias[at])
+        screen = Screen.quantise(
+            self.screen.weights(columns=at), self.screen.bias[at], self.screen.by_length[at]
+        )
         return Part(
             (name,),
             screen,
@@ -61,11 +63,16 @@ class Part:
 
 @dataclass(frozen=True)
 class Cuts:
-    """One score's default thresholds, and the screen score from which a text goes on to the encoder."""
+    """One score's default thresholds, and the screen score from which a text goes on to the encoder.
+
+    `settled` is added to the logit of a text that passes no gate. Such a text is more surely harmless than
+    this one screen score says.
+    """
 
     threshold: float
     fast_threshold: float
     gate: float
+    settled: float = 0.0
 
 
 @dataclass(frozen=True)
@@ -113,5 +120,5 @@ class Model:
 
     def folder(self, extra: Iterable[Term] = ()) -> Folder:
         """A folder that sees through disguises of the model's terms and of the `extra` ones."""
-        own = [term.term for term in self.lexicon if " " not in term.term]
+        own = [term.term for term in self.lexicon.only("active") if " " not in term.term]
         return Folder(self.vocabulary, own + [word for term in extra for word in term.term.split()])

@@ -1,14 +1,12 @@
 """From texts to scores: the screen for all of them, the encoder for those that it lets through."""
 
 from collections.abc import Callable, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from typing import Literal, get_args
 
 import numpy as np
 
 from comity.errors import InputError
-from comity.model.arrays import Floats, logit, sigmoid
-from comity.model.encoder import CORES
+from comity.model.arrays import Floats, Mask, logit, sigmoid
 from comity.model.model import Model
 from comity.model.screen import Features
 from comity.text.batch import SEPARATOR, batches
@@ -17,8 +15,6 @@ Effort = Literal["fast", "auto", "full"]
 
 # A score that nothing depends on still comes from the encoder whenever it may be high.
 _UNWATCHED_GATE = 0.3
-# More threads than this only queue for the interpreter.
-_SCREEN_THREADS = 2
 _ENCODER_BATCH_CHARACTERS = 400_000
 
 
@@ -34,6 +30,7 @@ class Scorer:
             min(model.cuts[n].gate, watched[n] / 2) if n in watched else _UNWATCHED_GATE for n in model.names
         ]
         self._gates = logit(np.array(gates, np.float32))
+        self._settled = np.array([model.cuts[name].settled for name in model.names], np.float32)
         # The parts' columns lie side by side; these are the ones that give each score.
         names = [name for part in model.parts for name in part.names]
         self._columns = list({name: column for column, name in enumerate(names)}.values())
@@ -43,22 +40,22 @@ class Scorer:
 
         :param fold: folds and joins a batch. The default is for texts that are folded already.
         """
-        slices = list(batches(texts))
-        if not slices:
+        screened = [self._screen(fold(batch)) for batch in batches(texts)]
+        if not screened:
             return np.empty((0, len(self._columns)), np.float32)
-        if len(slices) == 1:
-            screened = [self._screen(fold(texts))]
-        else:
-            with ThreadPoolExecutor(min(CORES, _SCREEN_THREADS)) as pool:
-                screened = list(pool.map(lambda batch: self._screen(fold(batch)), slices))
         logits = np.concatenate([found for _, found in screened])
-        if self.effort != "fast":
-            passed = (self._named(logits) >= self._gates).any(axis=1) | (self.effort == "full")
-            if passed.any():
-                folded = [text for joined, _ in screened for text in joined.split(SEPARATOR)]
-                rows = np.flatnonzero(passed)
-                logits[rows] = self._encode([folded[row] for row in rows.tolist()], logits[rows])
-        return sigmoid(self._named(logits))
+        if self.effort == "fast":
+            return sigmoid(self._named(logits))
+        passed = self.passes(self._named(logits))
+        if passed.any():
+            folded = [text for joined, _ in screened for text in joined.split(SEPARATOR)]
+            rows = np.flatnonzero(passed)
+            logits[rows] = self._encode([folded[row] for row in rows.tolist()], logits[rows])
+        return sigmoid(self._named(logits) + ~passed[:, None] * self._settled)
+
+    def passes(self, screened: Floats) -> Mask:
+        """Whether each text, given its screen logits, goes on to the encoder."""
+        return (screened >= self._gates).any(axis=1) | (self.effort == "full")
 
     def _named(self, logits: Floats) -> Floats:
         return logits if len(self.model.parts) == 1 else logits[:, self._columns]

@@ -13,7 +13,9 @@ from comity.text.batch import SEPARATOR, as_bytes
 
 BITS = 19
 # A window is two neighbouring blocks, so any run of this many words lies whole in one.
-BLOCK_WORDS = 16
+BLOCK_WORDS = 8
+# A longer text has more windows and so a higher worst one. Up to this many words, the screen allows for that.
+_LONGEST_COUNTED = 150
 
 _LOWER = bytes(ord(c.lower()) if c.isascii() and c.isalnum() else 0 for c in map(chr, range(256)))
 _FIRST_BYTES = np.array([(1 << 8 * length) - 1 for length in range(9)], np.uint64)
@@ -40,6 +42,7 @@ class Features:
         self.rows = _hashed(letters, starts, ends, first_words[:-1])
 
         sizes = np.diff(first_words)
+        self.lengths = np.log((np.minimum(sizes, _LONGEST_COUNTED) + 2) / 16, dtype=np.float32)[:, None]
         windows = np.maximum((sizes - 1) // BLOCK_WORDS, 1)
         self.first_windows: Indices = np.cumsum(windows) - windows
         offsets = (np.arange(windows.sum()) - np.repeat(self.first_windows, windows)) * BLOCK_WORDS
@@ -71,26 +74,24 @@ def _hashed(letters: bytes, starts: Indices, ends: Indices, first_words: Indices
 
 @dataclass(frozen=True)
 class Screen:
-    """Weights as bytes around 128, one column a score, with the scale and bias that make sums into logits."""
+    """Weights as bytes around 128, one column a score, and the terms that make their sums into logits."""
 
     table: NDArray[np.uint8]
     scale: Floats
     bias: Floats
+    by_length: Floats
 
     @classmethod
-    def quantise(cls, weights: Floats, bias: Floats) -> "Screen":
+    def quantise(cls, weights: Floats, bias: Floats, by_length: Floats) -> "Screen":
         scale = np.maximum(np.abs(weights).max(axis=0), 1e-6) / 127
         table = np.full((len(weights), -(-len(bias) // _LANES) * _LANES), 128, np.uint8)
         table[:, : len(bias)] = np.rint(weights / scale) + 128
-        return cls(table, scale.astype(np.float32), bias.astype(np.float32))
+        return cls(table, scale.astype(np.float32), bias.astype(np.float32), by_length.astype(np.float32))
 
     def rescaled(self, slope: Floats, shift: Floats) -> "Screen":
         """The screen whose logits are this one's times a positive `slope`, plus `shift`."""
-        return Screen(
-            self.table,
-            (self.scale * slope).astype(np.float32),
-            (self.bias * slope + shift).astype(np.float32),
-        )
+        terms = self.scale * slope, self.bias * slope + shift, self.by_length * slope
+        return Screen(self.table, *(term.astype(np.float32) for term in terms))
 
     def weights(self, rows: Indices | None = None, columns: list[int] | None = None) -> Floats:
         columns = columns or list(range(len(self.bias)))
@@ -111,4 +112,7 @@ class Screen:
         windows = sums.view(np.uint16).astype(np.float32)
         windows -= centre.astype(np.float32)[:, None]
         windows *= features.norms
-        return largest(windows, features.first_windows)[:, : len(self.bias)] * self.scale + self.bias
+        logits = largest(windows, features.first_windows)[:, : len(self.bias)] * self.scale
+        logits += features.lengths * self.by_length
+        logits += self.bias
+        return logits

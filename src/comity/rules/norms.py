@@ -25,7 +25,7 @@ SCORES = (
 )
 
 
-def check_norm(name: str, names: Sequence[str]) -> str:
+def check_norm(name: str, names: Sequence[str], whose: str = "") -> str:
     if name not in names:
-        raise InputError(f"{name!r} is not a score of this model, which has {', '.join(names)}.")
+        raise InputError(f"{name!r}{whose} is not a score of this model, which has {', '.join(names)}.")
     return name

@@ -8,7 +8,11 @@ from numpy.typing import NDArray
 SEPARATOR = "\0"
 NON_ASCII = 128
 # Batches of about this many characters stay in the processor's cache.
-_BATCH_CHARACTERS = 250_000
+_BATCH_CHARACTERS = 150_000
+
+# Once glibc has freed one large block, it stops handing each batch's scratch memory back to the system,
+# which would cost a quarter of the screen's time in page faults.
+np.empty(30_000_000, np.uint8)
 
 
 def as_bytes(text: str) -> bytes:

@@ -42,17 +42,23 @@ _PIECES = (
     re.compile(r"[^\W_]+"),
 )
 _EDGE = r"""[-.,:;?!'"()\[\]{}=]*"""
-_COMPOUND = re.compile(rf"{_EDGE}([a-z]+(?:[-.]+[a-z]{{2,}})+|[a-z]\.[a-z])(?:'s)?{_EDGE}")
+# Letters and punctuation, with nothing that stands in for a letter, masks one, is a tag or is spaced out.
+_PUNCTUATED = re.compile(r"""[a-z_~`^.,:;?'"()\[\]{}=/&>\-]+!*""")
+_BUT_TRICKY = re.compile(
+    r"([a-z])\1\1|(?<![a-z])[a-z][^a-z]+[a-z][^a-z]+[a-z](?![a-z])|__|--|\[/?[a-z]{1,7}\]"
+)
+_WITHOUT_JOINERS = str.maketrans(dict.fromkeys("_~`^.-") | dict.fromkeys(",:;?!'\"()[]{}=/&>", " "))
 _QUANTITY = r"[$\d.,/-]+(?!ss)[a-z]{1,2}"
-# A mention with an underscore, one letter and a number, a colour, or a name with the one digit that is no letter.
-_NAME = r"@\w*_\w*|[a-z]\d+|#[\da-f]{3,8}|@?(?:[a-z]_)?[a-z\d]*2[a-z\d]*"
-_LINK_OR_CODE = re.compile(rf"{_EDGE}(?:(?:https?://|www\.)\S*|(?:{_QUANTITY}|{_NAME}){_EDGE})")
+# A mention with an underscore, one letter and a number, a colour, or a name with a number in it.
+_NAME = r"@\w*_\w*|[a-z]\d+|#[\da-f]{3,8}|@?\w*?(?:2|(\d)(?!\1)(\d)(?!\2)\d)\w*"
+_CODE = re.compile(rf"{_EDGE}(?:{_QUANTITY}|{_NAME}){_EDGE}")
+_LINK = re.compile(r"\W{0,3}(?:https?://|www\.)\S*")
 _MASK = re.compile(r"[*#%]|(?<=[a-z])[_\-]{2,}(?=[a-z])")
 _UNSPACED_SCRIPT = re.compile(r"[\u2e80-\u9fff]")
 _L_FOR_I = re.compile(r"l(?<=[A-Z]l)(?=[A-Z])")
 _LONG_RUN = re.compile(r"(.)\1{3,}")
 _STRETCHED = re.compile(r"(.)\1\1")
-_RUN = re.compile(r"(.)\1*")
+_RUN = re.compile(r"(.)\1+")
 _LETTER = re.compile(r"[^\W\d_]")
 
 
@@ -70,8 +76,10 @@ class Decoder:
     def edits(self, region: str) -> list[Edit]:
         """The replacements, in order, that undo the disguises in a stretch of text."""
         region = (_L_FOR_I.sub("1", region) if "l" in region else region).lower()
-        if len(region) <= _LONGEST_DISGUISE and self._innocent(region):
+        if _LINK.fullmatch(region) or (len(region) <= _LONGEST_DISGUISE and self._innocent(region)):
             return []
+        if region.isalnum() and region.isascii():
+            return [(0, len(region), word)] if (word := self._word(region)) else []
         if not region.isascii():
             region = _UNSPACED_SCRIPT.sub(";", region)
         found: list[Edit] = []
@@ -84,11 +92,10 @@ class Decoder:
         return found + self._pieces(region, position, len(region))
 
     def _innocent(self, region: str) -> bool:
-        """A quick way out for most of what only looks suspect: compounds, links, numbers and user names."""
-        if compound := _COMPOUND.fullmatch(region):
-            joined = compound[1].replace("-", "").replace(".", "")
-            return joined not in self._sensitive and not _STRETCHED.search(joined)
-        return bool(_LINK_OR_CODE.fullmatch(region))
+        """A quick way out for most of what only looks suspect: compounds, numbers and user names."""
+        if _PUNCTUATED.fullmatch(region) and not _BUT_TRICKY.search(region):
+            return self._sensitive.isdisjoint(region.translate(_WITHOUT_JOINERS).split())
+        return bool(_CODE.fullmatch(region))
 
     def _known(self, word: str) -> bool:
         return word in self._sensitive or word in self._vocabulary
@@ -99,7 +106,10 @@ class Decoder:
             first, last = piece.span()
             if first and region[first - 1] == "*":  # then the closing stars are emphasis, and mask nothing
                 last -= min(_stars(region[max(0, first - 3) : first]), _stars(piece[0]))
-            if word := self._word(region[first:last]):
+            written = region[first:last]
+            if written.isalpha() and written in self._vocabulary:
+                continue
+            if word := self._word(written):
                 found.append((first, last, word))
             elif not piece[0].isalnum():
                 finer = 1 if depth == 0 and _PIECES[1].fullmatch(piece[0]) is None else 2
@@ -180,12 +190,14 @@ class Decoder:
     def _join(self, written: str) -> str | None:
         """Take out markup, unless it is a dot or hyphen between two words, as in "pen.is"."""
         parts = [part for part in _MARKUP.split(written) if part]
-        if len(parts) < 2:
-            return None
         word = "".join(parts)
+        if len(parts) < 2 or len(word) > _LONGEST_WORD:
+            return None
         word = self._word(word) or word
+        if word not in self._sensitive:
+            return None
         two_words = ("." in written or "-" in written) and all(len(p) > 1 and self._common(p) for p in parts)
-        return word if word in self._sensitive and not two_words else None
+        return None if two_words else word
 
     def _common(self, word: str) -> bool:
         return self._real(word) and self._rank(word) < _COMMON_RANK
@@ -228,10 +240,10 @@ def _stars(text: str) -> int:
 
 
 def _choices(options: Iterable[Iterable[str]]) -> list[str]:
-    return ["".join(choice) for choice in islice(product(*options), _MOST_READINGS)]
+    return list(map("".join, islice(product(*options), _MOST_READINGS)))
 
 
 def _unstretched(word: str) -> list[str]:
     """Every way to write each run of a letter once or twice, the longest first."""
-    runs = (run[0] for run in _RUN.finditer(word))
-    return _choices((run[:2], run[0]) if len(run) > 1 else (run,) for run in runs)
+    parts = _RUN.split(word)  # what lies between the runs, and each run's letter, by turns
+    return _choices([(2 * part, part) if at % 2 else (part,) for at, part in enumerate(parts)])

@@ -3,13 +3,13 @@
 from bisect import bisect_left, bisect_right
 from collections.abc import Collection, Mapping, Sequence
 
-from comity.text.batch import SEPARATOR, batches
+from comity.text.batch import SEPARATOR, as_bytes, batches
 from comity.text.characters import PLAIN, UNUSUAL, plain
 from comity.text.disguises import Decoder, Edit
 from comity.text.suspects import suspects
 from comity.text.words import Range
 
-_CONTROLS = bytes([*range(1, 9), *range(14, 32), 127])
+_CONTROLS = bytes([*range(9), *range(14, 32), 127])
 _LONGEST_REMEMBERED, _MOST_REMEMBERED = 80, 50_000
 
 
@@ -60,23 +60,25 @@ class Folder:
     def fold(self, text: str) -> Folded:
         """Fold one text, keeping offsets."""
         simple = plain(text)
-        by_word = self._edits(simple)
+        by_word = self._edits(simple, as_bytes(simple))
         return Folded(text, _apply(simple, by_word), [_Rewrite(_character_edits(text)), _Rewrite(by_word)])
 
     def fold_joined(self, texts: Sequence[str]) -> str:
         """Fold a batch into one string with `SEPARATOR` between the texts. The bulk path: no offsets."""
         joined = SEPARATOR.join([text if text.isascii() else plain(text) for text in texts])
-        if joined.count(SEPARATOR) >= len(texts):
-            joined = SEPARATOR.join(map(plain, texts))
-        joined = joined.encode().translate(None, _CONTROLS).decode()
-        return _apply(joined, self._edits(joined))
+        raw = as_bytes(joined)
+        if len(raw) - len(raw.translate(None, _CONTROLS)) >= len(texts):  # more controls than separators
+            if raw.count(0) >= len(texts):
+                joined = SEPARATOR.join(map(plain, texts))
+            raw = as_bytes(joined := joined.encode().translate(None, _CONTROLS[1:]).decode())
+        return _apply(joined, self._edits(joined, raw))
 
     def fold_many(self, texts: Sequence[str]) -> list[str]:
         return [text for batch in batches(texts) for text in self.fold_joined(batch).split(SEPARATOR)]
 
-    def _edits(self, text: str) -> list[Edit]:
+    def _edits(self, text: str, raw: bytes) -> list[Edit]:
         found = []
-        for start, end in suspects(text):
+        for start, end in suspects(raw):
             region = text[start:end]
             if (edits := self._seen.get(region)) is None:
                 edits = self._decode(region) or ()

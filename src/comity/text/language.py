@@ -29,7 +29,7 @@ def language(original: str, folded: str, english: Container[str]) -> str:
     other_script = _in_other_script(words)
     accented = bool(_ACCENTED.search(text := _sample(original)))
     if not other_script and (
-        len(set(words)) < 3 - accented or _mostly(english, words, 0.7 if accented else 0.55)
+        len(set(words)) < 3 - accented or _mostly(english, words, 0.8 if accented else 0.55)
     ):
         return "en"
     text = _NOT_TEXT.sub(" ", _NO_LANGUAGE.sub("", text))

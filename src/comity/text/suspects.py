@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from comity.text.batch import NON_ASCII, SEPARATOR, as_bytes, translated
+from comity.text.batch import NON_ASCII, SEPARATOR, translated
 from comity.text.words import Range
 
 _LETTER, _STAND_IN, _JOINER, _SPACE, _APOSTROPHE, _FOREIGN = 1, 2, 4, 8, 16, 32
@@ -20,9 +20,9 @@ _KINDS = bytes(
 )
 
 
-def suspects(text: str) -> Iterable[Range]:
-    """Ranges, bounded by white space, that the decoder should read. None crosses a `SEPARATOR`."""
-    raw = as_bytes(f"   {text}   ")
+def suspects(raw: bytes) -> Iterable[Range]:
+    """Ranges of `as_bytes(text)` for the decoder to read, bounded by white space and within one text."""
+    raw = b"   " + raw + b"   "
     characters, kinds = np.frombuffer(raw, np.uint8), translated(raw, _KINDS)
     codes = characters | 32  # letters in one case
     before, here, after, later = kinds[:-3], kinds[1:-2], kinds[2:-1], kinds[3:]

@@ -27,7 +27,7 @@ def threshold_for(harmless_scores: Floats, false_flags: float) -> float:
     if not len(harmless_scores):
         return LOWEST_THRESHOLD
     score = np.quantile(harmless_scores, 1 - false_flags, method="higher")
-    return float(np.clip((np.floor(score * 100) + 1) / 100, LOWEST_THRESHOLD, _HIGHEST_THRESHOLD))
+    return min(max((int(score * 100) + 1) / 100, LOWEST_THRESHOLD), _HIGHEST_THRESHOLD)
 
 
 def gate_for(screen_scores: Floats, encoder_scores: Floats) -> float:

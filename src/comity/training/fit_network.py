@@ -13,6 +13,10 @@ from comity.text.batch import batches
 from comity.training.network import Ids, Network, RoundedLinear, pack
 
 DEVICE = torch.device("cuda" if torch.cuda.is_available() else "cpu")
+# On other processors bfloat16 is emulated, and far slower than float32.
+_BFLOAT16 = DEVICE.type == "cuda" or torch.cpu._is_avx512_bf16_supported()
+# cuDNN's attention plans anew for every batch shape, and a run with it ended in NaN.
+torch.backends.cuda.enable_cudnn_sdp(False)
 # The share of the steps, at the end, in which the weights are rounded too.
 _ROUNDED_SHARE = 0.15
 
@@ -37,7 +41,7 @@ def token_ids(tokenizer: Tokenizer, folded: Sequence[str]) -> list[Ids]:
 
 
 def _autocast() -> torch.autocast:
-    return torch.autocast(DEVICE.type, torch.bfloat16, enabled=DEVICE.type == "cuda")
+    return torch.autocast(DEVICE.type, torch.bfloat16, enabled=_BFLOAT16)
 
 
 def fit_network(
@@ -80,8 +84,8 @@ def fit_network(
                 salience[chosen], wanted, reduction="sum"
             )
         (loss / len(batch)).backward()  # type: ignore[no-untyped-call]
-        torch.nn.utils.clip_grad_norm_(network.parameters(), 1.0)
-        optimiser.step()
+        if torch.nn.utils.clip_grad_norm_(network.parameters(), 1.0).isfinite():
+            optimiser.step()
         optimiser.zero_grad()
         on_step(step + 1, steps)
     network.eval()

@@ -20,16 +20,17 @@ def fit_screen(
     damping: float = 0.1,
     seed: int = 0,
 ) -> Screen:
-    """Fit one column for each column of `targets`, from `start` if given. `weights` has one value a text.
+    """Fit one column for each column of `targets`, from `start` if given. `weights` may vary by column.
 
     :param damping: Adagrad's first accumulator. It keeps a word seen once from getting a large weight.
     """
     if start is None:
         table = np.zeros((1 << BITS, targets.shape[1]), np.float32)
-        bias = logit(targets.mean(axis=0)).astype(np.float32)
+        bias = np.stack([logit(targets.mean(axis=0)), np.zeros(targets.shape[1])]).astype(np.float32)
     else:
-        table, bias = start.weights(), start.bias.copy()
+        table, bias = start.weights(), np.stack([start.bias, start.by_length])
     squares, bias_squares = np.full_like(table, damping), np.ones_like(bias)
+    weights = weights.reshape(len(weights), -1)
     random = np.random.default_rng(seed)
     size = int(np.clip(len(folded) // 200, 16, 512))
     for epoch in range(epochs):
@@ -41,19 +42,19 @@ def fit_screen(
             table[rows] = table.take(rows, axis=0) - step * gradient / np.sqrt(summed)
             bias_squares += bias_gradient**2
             bias -= step * bias_gradient / np.sqrt(bias_squares)
-    return Screen.quantise(table, bias)
+    return Screen.quantise(table, *bias)
 
 
 def _gradient(
     features: Features, table: Floats, bias: Floats, targets: Floats, weights: Floats
 ) -> tuple[np.ndarray, Floats, Floats]:
-    """The table rows that a batch touches, the gradient of its loss for them, and the same for the bias."""
+    """The table rows that a batch touches, the gradient of its loss for them, and for the two biases."""
     words, columns = features.rows.shape[1], table.shape[1]
     running = np.zeros((words + 1, columns), np.float32)
     np.cumsum(table.take(features.rows, axis=0).sum(axis=0), axis=0, out=running[1:])
     windows = (running[features.window_ends] - running[features.window_starts]) * features.norms
     worst = np.maximum.reduceat(windows, features.first_windows)
-    errors = (sigmoid(worst + bias) - targets) * weights[:, None]
+    errors = (sigmoid(worst + bias[0] + features.lengths * bias[1]) - targets) * weights
 
     counts = np.diff(features.first_windows, append=len(windows))
     winners = windows == np.repeat(worst, counts, axis=0)
@@ -66,4 +67,4 @@ def _gradient(
 
     rows, places = np.unique(features.rows, return_inverse=True)
     gradient = [np.bincount(places.ravel(), np.tile(column, len(features.rows))) for column in by_word]
-    return rows, np.array(gradient, np.float32).T, errors.sum(axis=0)
+    return rows, np.array(gradient, np.float32).T, np.stack([errors, errors * features.lengths]).sum(axis=1)

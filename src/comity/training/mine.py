@@ -24,7 +24,9 @@ def mine(model: Model, examples: Examples, user: Lexicon) -> list[Term]:
     elif examples.positive.all() or not examples.positive.any():
         raise InputError("Every text has the same label. Mining needs both kinds, or leave out --label.")
     scorer = Scorer(_adapted(model, examples.texts, labels), "full")
-    return Miner(examples.texts, labels).propose(scorer, model.lexicon.plus(user.only("active")), settled)
+    return Miner(examples.texts, labels).propose(
+        scorer, model.lexicon.plus(user.only("active")).only("active"), settled
+    )
 
 
 def _adapted(model: Model, folded: list[str], labels: np.ndarray) -> Model:

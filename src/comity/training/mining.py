@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Container, Sequence
+from collections.abc import Container, Mapping, Sequence
 from functools import cache
 from importlib.resources import files
 from itertools import pairwise
@@ -25,6 +25,10 @@ _CONTEXT_CHARACTERS = 45
 _LEAST_SHARE, _LEAST_SCORE = 0.2, 0.04
 # A pair must be this much surer a sign of abuse than either of its words.
 _PAIR_GAIN = 0.15
+# It must also make up this share of the abusive uses of one of them, or the two merely met.
+_PAIR_BOND = 0.15
+# The commonest words are grammar. Of them, only these may end a phrase, as in "bite me".
+_GRAMMAR_RANK, _PARTICLES = 150, ("me", "off", "up")
 _USABLE = re.compile(r"(?=.*[^\W\d]{2})[^:]{2,40}")
 
 
@@ -64,7 +68,11 @@ class Miner:
             if len(tried) == _SHORTLIST or self._share(unit) < max(_LEAST_SHARE, 1.2 * self._abusive.mean()):
                 break
             rows = [row for row in self._holders[unit] if within is None or within[row]]
-            if len(rows) >= FEWEST_TEXTS and unit not in taken and self._eligible(unit, known):
+            if (
+                len(rows) >= FEWEST_TEXTS
+                and unit not in taken
+                and self._eligible(unit, known, scorer.model.vocabulary)
+            ):
                 # Texts that differ only far from the term are one piece of evidence.
                 different = dict.fromkeys(
                     _passage(self._texts[row], unit) for row in rows[: 4 * _TEXTS_TRIED]
@@ -106,13 +114,19 @@ class Miner:
         abusive = len(self._holders[unit])
         return abusive / (abusive + self._harmless[unit] + 3)
 
-    def _eligible(self, unit: str, known: Lexicon) -> bool:
+    def _eligible(self, unit: str, known: Lexicon, ranks: Mapping[str, int]) -> bool:
         words = unit.split()
         if not _USABLE.fullmatch(unit) or any(
             part in known or part in identity_terms() for part in (unit, *words)
         ):
             return False
-        return len(words) == 1 or self._share(unit) >= max(map(self._share, words)) + _PAIR_GAIN
+        content = words[:-1] if len(words) > 1 and words[-1] in _PARTICLES else words
+        if any(ranks.get(word, _GRAMMAR_RANK) < _GRAMMAR_RANK for word in content):
+            return False
+        if len(words) == 1:
+            return True
+        bond = len(self._holders[unit]) / min(len(self._holders[word]) for word in words)
+        return bond >= _PAIR_BOND and self._share(unit) >= max(map(self._share, words)) + _PAIR_GAIN
 
 
 def _units(folded: str) -> set[str]:

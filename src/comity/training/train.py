@@ -9,7 +9,7 @@ from typing import Any, Literal
 
 import numpy as np
 
-from comity.errors import InputError, ModelError
+from comity.errors import InputError
 from comity.lexicon import storage
 from comity.lexicon.lexicon import Lexicon
 from comity.lexicon.terms import Term
@@ -87,7 +87,7 @@ def train(
     :param lexicon: the terms to start from, in place of the base model's and the user's.
     :param user: the user's terms. Those that are blocked or allowed are neither used nor learned.
     """
-    _check_destination(destination)
+    model_folder.check_destination(destination)
     backbone = backbone_class(settings.backbone)
     user = user or Lexicon()
     barred = user.only("blocked", "allowed")
@@ -125,7 +125,8 @@ def train(
     winner = checkpoint.best_model()
     learned = [term for one in rounds[: best(rounds).number - 1] for term in one.found]
     seen = digests(raw_train.texts + raw_validation.texts)
-    model = _extended(base, winner, learned, seen)
+    later = (term for one in rounds[best(rounds).number - 1 :] for term in one.found)
+    model = _extended(base, winner, [*learned, *(replace(term, state="proposed") for term in later)], seen)
     progress("Testing", 0, 1)
     results = {
         "score": settings.score,
@@ -164,21 +165,6 @@ def acquiring(task: Task, settings: Settings, barred: Lexicon) -> Acquire:
     return acquire
 
 
-def _check_destination(destination: Path) -> None:
-    model_folder.check_destination(destination)
-    # The folder is swapped for a new one, which would leave the user's shell in the old.
-    if Path.cwd().is_relative_to(destination.resolve()):
-        raise InputError(f"Cannot replace {destination} while working in it. Name a folder inside it.")
-    try:
-        if (destination / model_folder.MANIFEST).exists():  # other programs use this name too
-            model_folder.load(destination)
-    except ModelError:
-        raise InputError(
-            f"{destination} holds a {model_folder.MANIFEST} but no model that Comity can read. "
-            "Choose a new or empty folder."
-        ) from None
-
-
 def _cuts(part: Part, validation: Examples, scores: Floats) -> Cuts:
     screened, harmless = sigmoid(screen_logits(part.screen, validation.texts))[:, 0], ~validation.positive
     threshold, fast_threshold = (threshold_for(found[harmless], FALSE_FLAGS) for found in (scores, screened))
@@ -192,7 +178,7 @@ def _extended(base: Model, winner: Model, learned: list[Term], seen: np.ndarray)
     return replace(
         base,
         parts=(*(other for other in base.parts if other.names != part.names), part),
-        lexicon=Lexicon(learned).plus(base.lexicon),
+        lexicon=base.lexicon.plus(learned).plus(base.lexicon.only("active")),
         cuts=base.cuts | winner.cuts,
         trained_on=np.append(base.trained_on, seen),
         targets=(*(name for name in base.targets if name not in part.names), *part.names),

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import reduce
 
 from comity.lexicon.lexicon import Lexicon
 from comity.lexicon.terms import Term
@@ -12,6 +13,7 @@ from comity.training.examples import Examples
 from comity.training.metrics import by_subspace
 
 PATIENCE = 3
+LEAST_GAIN = 0.0001  # of AUC: the last digit that the paper reports
 TERMS_A_SHARE = 20  # the paper's k, for each subspace and label
 
 # Given a round's classifiers and its number, the terms to add for the next round.
@@ -33,7 +35,8 @@ class Round:
 
 
 def best(rounds: list[Round]) -> Round:
-    return max(rounds, key=lambda one: one.auc)
+    """The last round that improved on the best before it."""
+    return reduce(lambda kept, one: one if one.auc >= kept.auc + LEAST_GAIN else kept, rounds)
 
 
 def finished(rounds: list[Round]) -> bool:
