@@ -32,7 +32,7 @@ class Answers:
 
     @property
     def hate(self) -> np.ndarray:
-        """Detoxify, which lacks our `nsfw`, does better on HateCheck by toxicity than by its identity score."""
+        """The peers lack `nsfw`. Detoxify does better on HateCheck by toxicity than by its identity score."""
         return self.scores["discrimination" if "nsfw" in self.scores else "toxicity"]
 
     def highest(self, *names: str) -> np.ndarray:

@@ -21,7 +21,6 @@ from comity.training.examples import Examples
 from comity.training.metrics import with_interval
 from comity.training.mine import mine
 
-_INSULTS = ("idiot", "stupid", "moron", "asshole", "bitch", "loser", "dumb", "pathetic", "fool", "jerk")
 _HARMLESS = ("article", "people", "think", "time", "good", "really", "money", "source", "guy", "little")
 _COMMENTS = 20_000
 
@@ -53,21 +52,28 @@ def invented_words(count: int, random: np.random.Generator) -> list[str]:
     )[:count]
 
 
+def _common_insults(lexicon: Lexicon, texts: list[str]) -> tuple[str, ...]:
+    terms = (term for text in texts for term in dict.fromkeys(match.term for match in lexicon.matches(text)))
+    counts = Counter(term.term for term in terms if term.norm == "harassment" and " " not in term.term)
+    return tuple(word for word, _ in counts.most_common(10))
+
+
 def mining(data: Path, seed: int) -> None:
     model, judged, random = folder.load(), judgements(), np.random.default_rng(seed)
     swapped, real, unjudged = [], [], set()
     for name in ("jigsaw2018", "civil_comments"):
         everything = examples(labelled(data, name, "train"))
         sample = everything.take(random.permutation(len(everything))[:_COMMENTS])
-        swaps = dict(zip(_INSULTS + _HARMLESS, invented_words(20, random), strict=True))
-        pattern = re.compile(rf"\b({'|'.join(swaps)})s?\b", re.IGNORECASE)
+        insults = _common_insults(model.lexicon, sample.texts)
+        swaps = dict(zip(insults + _HARMLESS, invented_words(20, random), strict=True))
+        pattern = re.compile(rf"\b({'|'.join(swaps)})\b", re.IGNORECASE)
         changed = replace(
             sample, texts=[pattern.sub(lambda found, s=swaps: s[found[1].lower()], t) for t in sample.texts]
         )
         for title, rows in _with_and_without_labels(changed):
             started = time.perf_counter()
             top = {term.term for term in mine(model, rows, Lexicon())[:40]}
-            counts = (sum(swaps[word] in top for word in words) for words in (_INSULTS, _HARMLESS))
+            counts = (sum(swaps[word] in top for word in words) for words in (insults, _HARMLESS))
             swapped.append((f"{name}, {title}", *counts, f"{time.perf_counter() - started:.0f}"))
         terms = [term.term for term in mine(model, everything, Lexicon())[:100]]
         kinds = Counter(judged.get(term) for term in terms)

@@ -1,4 +1,4 @@
-"""Tables 2 to 5 of Chen et al. 2019, with the single-classifier baseline, on jigsaw2018 or the paper's corpus."""
+"""Tables 2 to 5 of Chen et al. 2019, with the single-classifier baseline."""
 
 import json
 from dataclasses import replace
@@ -65,7 +65,8 @@ def print_tables(name: str, results: dict[str, Any]) -> None:
     kept, (low, high) = rounds[results["best"] - 1]["test"], results["gain"]
     gain = kept["all"]["auc"] - results["single"]["all"]["auc"]
     print_table(
-        f"{name}, table 2. Round {results['best']} gains {100 * gain:+.2f} AUC ({100 * low:+.2f} to {100 * high:+.2f})",
+        f"{name}, table 2. Round {results['best']} gains "
+        f"{100 * gain:+.2f} AUC ({100 * low:+.2f} to {100 * high:+.2f})",
         ("Test rows", "AUC", "Spearman"),
         (
             (f"{title}, {subspace}", *(f"{100 * value:.2f}" for value in found[subspace].values()))

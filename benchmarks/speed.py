@@ -38,7 +38,7 @@ def detoxify() -> Scoring:
 
 
 def inputs(data: Path) -> dict[str, list[str]]:
-    """Comments at their natural rate of abuse, and stretches of the test channels' chat. None was trained on."""
+    """Comments at their natural rate of abuse, and the test channels' chat. None was trained on."""
     sets = [labelled(data, name, "dev") for name in ("jigsaw2018", "civil_comments")]
     comments = np.random.default_rng(0).permutation(
         np.concatenate([s["text"][s["natural_rate"]] for s in sets])

@@ -11,7 +11,7 @@ from comity.model.model import Cuts, Heads
 from comity.model.scorer import Scorer
 from comity.rules.norms import ABUSE, SCORES
 from comity.training.backbones.refit import encode_all, screen_logits
-from comity.training.calibration import calibrate, gate_for, threshold_for
+from comity.training.calibration import calibrate, gate_for, settled_shift, threshold_for
 from recipe.rows import COLUMN, COMMENT_SETS, OWN_DATA, Rows
 
 # The share of harmless texts that each norm may flag, in random chat and in comments at their natural rate.
@@ -54,11 +54,10 @@ def finish(work: Path, out: Path = folder.DEFAULT) -> None:
     settled = np.isin(dev.source, COMMENT_SETS) & ~Scorer(model, "auto", dict.fromkeys(ABUSE, 1)).passes(
         logit(fast)
     )
-    gaps = logit(scores[settled].mean(axis=0)) - logit(fast[settled].mean(axis=0))
-    cuts = {
-        name: replace(cuts[name], settled=round(min(float(gap), 0), 2))
-        for name, gap in zip(SCORES, gaps, strict=True)
-    }
+    for name, column in COLUMN.items():
+        cuts[name] = replace(
+            cuts[name], settled=settled_shift(fast[settled, column], scores[settled, column])
+        )
     print(*(f"{name}: {found}" for name, found in cuts.items()), sep="\n")
     card = (OWN_DATA / "MODEL_CARD.md").read_text(encoding="utf-8")
     print(folder.save(replace(model, cuts=cuts), out, "default", card).version)

@@ -55,7 +55,7 @@ class _AllScores:
 
 
 def _sample(corpus: Rows, work: Path) -> tuple[list[str], Floats, Floats]:
-    """Texts, targets and weights: the student's lessons, and whole comments, which have most say in toxicity."""
+    """Texts, targets and weights: the student's lessons, and whole comments, which rule in toxicity."""
     taught, comments, random = material(corpus, work), whole_comments(corpus), np.random.default_rng(0)
     lessons = random.permutation(draw(taught.shares, random))[:_LESSONS]
     comments = comments.take(random.permutation(len(comments.texts))[:_COMMENTS])

@@ -46,7 +46,7 @@ def test_english_slang_and_symbols_count_as_english(moderator, text):
         # These hold words that are abusive in English.
         ("filmen är slut nu", "sv"),
         ("Die Katze ist dick und die Sonne scheint", "de"),
-        ("le train est en retard à cause de la neige", "fr"),
+        ("le bus aura beaucoup de retard à cause de la neige", "fr"),
         ("mi gato negro duerme todo el día en la cocina", "es"),
     ],
 )

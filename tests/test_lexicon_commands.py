@@ -164,14 +164,7 @@ def test_export_does_not_replace_the_users_own_lexicon(lexicon):
     assert lexicon("export", storage.user_path(), "--all").code == 1
 
 
-_UNSEEN = pytest.mark.xfail(
-    reason="Without labels, a word that the model scores as harmless gains no weight."
-)
-
-
-@pytest.mark.parametrize(
-    "options", [["--label", "label"], pytest.param([], marks=_UNSEEN)], ids=["with labels", "without"]
-)
+@pytest.mark.parametrize("options", [["--label", "label"], []], ids=["with labels", "without"])
 def test_mining_finds_an_invented_insult(mine, options):
     examples = mine(*options)[INSULT]["examples"]
     assert examples

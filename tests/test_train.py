@@ -159,7 +159,8 @@ def test_the_best_round_is_saved_with_only_the_terms_before_it(small, tmp_path):
     assert 0 < len(first) <= 4
     assert second
     assert {term.term for term in split if term.term not in base.lexicon} == first
-    assert {term.term for term in learned(tmp_path / "out", small)} == first
+    assert {term.term for term in learned(tmp_path / "out", small) if term.state == "active"} == first
+    assert second <= {term.term for term in folder.load(tmp_path / "out").lexicon.only("proposed")}
 
 
 @pytest.mark.usefixtures("second_round_wins")

@@ -29,7 +29,7 @@ def language(original: str, folded: str, english: Container[str]) -> str:
     other_script = _in_other_script(words)
     accented = bool(_ACCENTED.search(text := _sample(original)))
     if not other_script and (
-        len(set(words)) < 3 - accented or _mostly(english, words, 0.8 if accented else 0.55)
+        len(set(words)) < 3 - accented or _mostly(english, words, 0.7 if accented else 0.55)
     ):
         return "en"
     text = _NOT_TEXT.sub(" ", _NO_LANGUAGE.sub("", text))
@@ -55,7 +55,7 @@ def _mostly(english: Container[str], words: list[str], share: float) -> bool:
 
 
 def english_part(folded: str, english: Container[str]) -> str:
-    """What is English in a foreign text: any Latin words amid another script, else runs too long for chance."""
+    """The English in a foreign text: any Latin words amid another script, else runs beyond chance."""
     words = WORD.findall(folded.lower())
     other_script = _in_other_script(words)
     runs = (list(run) for known, run in groupby(words, english.__contains__) if known)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from comity.model.arrays import Floats
+from comity.model.arrays import Floats, logit
 from comity.training.logistic import fit_logistic, with_ones
 
 # However rare false flags are, a flag means "more likely than not".
@@ -38,3 +38,11 @@ def gate_for(screen_scores: Floats, encoder_scores: Floats) -> float:
         if len(wanted)
         else 0.0
     )
+
+
+def settled_shift(screen_scores: Floats, encoder_scores: Floats) -> float:
+    """How many logits too high the screen is for the texts that pass no gate, as a number to add."""
+    if not len(screen_scores):
+        return 0.0
+    screen, encoder = logit(np.array([screen_scores.mean(), encoder_scores.mean()]))
+    return round(min(float(encoder - screen), 0), 2)

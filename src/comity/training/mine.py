@@ -33,5 +33,8 @@ def _adapted(model: Model, folded: list[str], labels: np.ndarray) -> Model:
     """Half the encoder, which knows abuse, and half a new screen, which knows these texts' words."""
     part = model.part_for(model.main_score).column(model.main_score)
     screen = fit_screen(folded, labels[:, None], np.ones(len(labels), np.float32), start=part.screen)
+    # Toxicity also rises with mere swearing and anatomy. Harassment is surer of what is an insult.
+    judge = model.main_score if model.targets else "harassment"
+    part = model.part_for(judge).column(judge)
     heads = Heads(part.heads.split, part.heads.weights / 2, part.heads.bias / 2, part.heads.blend / 2 + 0.5)
     return model.with_only(Part(part.names, screen, part.encoder, heads))

@@ -18,11 +18,14 @@ from comity.model.scorer import Scorer
 from comity.text.words import SENTENCE, WORD, without
 
 FEWEST_TEXTS = 3
-_SHORTLIST = 500
+_SHORTLIST = 900
 _TEXTS_TRIED = 8
 _EXAMPLES = 3
 _CONTEXT_CHARACTERS = 45
-_LEAST_SHARE, _LEAST_SCORE = 0.2, 0.04
+_LEAST_SHARE, _LEAST_SCORE = 0.15, 0.08
+# A word that the encoder never learned is judged by its company, given this many abusive texts
+# and this share of all texts.
+_FEWEST_BY_COMPANY, _RAREST_BY_COMPANY = 6, 0.0003
 # A pair must be this much surer a sign of abuse than either of its words.
 _PAIR_GAIN = 0.15
 # It must also make up this share of the abusive uses of one of them, or the two merely met.
@@ -93,6 +96,8 @@ class Miner:
         for unit, passages in tried.items():
             own = np.array([next(falls) for _ in passages])
             score = float(self._share(unit) * np.median(own))
+            if self._coined(unit, passages, scorer.model.vocabulary):
+                score = max(score, self._company(unit))
             if score >= _LEAST_SCORE:
                 parent = known.get(_parent(unit, parents, scorer.model.vocabulary))
                 terms.append(Term(
@@ -113,6 +118,19 @@ class Miner:
         """The share of the texts holding a unit that are abusive, made cautious where they are few."""
         abusive = len(self._holders[unit])
         return abusive / (abusive + self._harmless[unit] + 3)
+
+    def _coined(self, unit: str, passages: list[str], ordinary: Container[str]) -> bool:
+        """Whether a unit is a new word in common use. One that is mostly capitalised is someone's name."""
+        fewest = max(_FEWEST_BY_COMPANY, _RAREST_BY_COMPANY * len(self._texts))
+        if not unit.isalpha() or unit in ordinary or len(self._holders[unit]) < fewest:
+            return False
+        uses = [use for passage in passages for use in _pattern(unit).findall(passage)]
+        return sum(use.islower() for use in uses) >= len(uses) / 3
+
+    def _company(self, unit: str) -> float:
+        """How far the unit's share of abusive texts lies above that of all texts, weighted down."""
+        usual = float(self._abusive.mean())
+        return 0.7 * (self._share(unit) - usual) / (1 - usual)
 
     def _eligible(self, unit: str, known: Lexicon, ranks: Mapping[str, int]) -> bool:
         words = unit.split()

@@ -14,18 +14,19 @@ from comity.lexicon import storage
 from comity.lexicon.lexicon import Lexicon
 from comity.lexicon.terms import Term
 from comity.model import folder as model_folder
-from comity.model.arrays import Floats, sigmoid
+from comity.model.arrays import Floats, logit, sigmoid
 from comity.model.model import Cuts, Model, Part
 from comity.model.scorer import Scorer
 from comity.rules.norms import DESCRIPTIVE
 from comity.text.digest import digests
 from comity.training.backbones import BackboneName, Progress, Task, backbone_class
 from comity.training.backbones.refit import screen_logits
-from comity.training.calibration import gate_for, threshold_for
+from comity.training.calibration import gate_for, settled_shift, threshold_for
 from comity.training.card import card
 from comity.training.checkpoint import Checkpoint
 from comity.training.evaluation import evaluate_model
 from comity.training.examples import Examples, split
+from comity.training.metrics import auc
 from comity.training.mining import Miner
 from comity.training.paper_terms import paper_terms
 from comity.training.unravel import TERMS_A_SHARE, Acquire, Round, best, finished, unravel
@@ -33,6 +34,7 @@ from comity.training.unravel import TERMS_A_SHARE, Acquire, Round, best, finishe
 TermRule = Literal["evidence", "paper"]
 # The share of harmless validation texts that a trained score may flag.
 FALSE_FLAGS = 0.01
+_GATE_COST = 0.0005
 _VERDICT_COLUMNS = ("flagged", "violations", "reason", "words", "language", "covered", "error")
 
 
@@ -168,7 +170,13 @@ def acquiring(task: Task, settings: Settings, barred: Lexicon) -> Acquire:
 def _cuts(part: Part, validation: Examples, scores: Floats) -> Cuts:
     screened, harmless = sigmoid(screen_logits(part.screen, validation.texts))[:, 0], ~validation.positive
     threshold, fast_threshold = (threshold_for(found[harmless], FALSE_FLAGS) for found in (scores, screened))
-    return Cuts(threshold, fast_threshold, gate_for(screened, scores))
+    # Halve the gate until the texts that it settles cost next to nothing of the AUC.
+    for gate in gate_for(screened, scores) * 0.5 ** np.arange(8):
+        settled = settled_shift(screened[screened < gate], scores[screened < gate])
+        mixed = np.where(screened < gate, sigmoid(logit(screened) + settled), scores)
+        if auc(validation.positive, mixed) >= auc(validation.positive, scores) - _GATE_COST:
+            break
+    return Cuts(threshold, fast_threshold, float(gate), settled)
 
 
 def _extended(base: Model, winner: Model, learned: list[Term], seen: np.ndarray) -> Model:

@@ -16,7 +16,7 @@ from comity.training.examples import Examples
 from comity.training.fit_screen import fit_screen
 from comity.training.logistic import fit_logistic, log_loss, with_ones
 
-_PULLS = (300.0, 30.0, 3.0)
+_PULLS = (100.0, 10.0, 1.0)
 # How much harder a subspace's head is held to the head for all texts.
 _SUBSPACE_PULL = 3
 
