@@ -8,6 +8,9 @@ from pathlib import Path
 import numpy as np
 import pyarrow.parquet as pq
 
+from comity.lexicon.lexicon import Lexicon
+from comity.model.model import Model
+from comity.readers.term_lists import read_terms
 from comity.training.examples import Examples
 
 # Run as a grandchild, so that the peak memory is the command's own and not inherited from this process.
@@ -33,6 +36,11 @@ def labelled(data: Path, name: str, split: str | None = "test") -> Columns:
 
 def examples(columns: Columns, label: str = "toxic") -> Examples:
     return Examples.of(columns["text"].tolist(), columns[label], columns["split"])
+
+
+def starting_lexicon(data: Path, model: Model) -> Lexicon:
+    """All of Wiegand's base lexicon, which is what Chen et al. start from."""
+    return Lexicon(read_terms(data / "lexicon" / "baseLexicon.txt", model.folder(), abusive_only=False))
 
 
 def command(*arguments: object) -> tuple[float, float]:

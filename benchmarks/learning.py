@@ -12,7 +12,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import typer
 
-from benchmarks.common import command, examples, labelled, print_table
+from benchmarks.common import command, examples, labelled, print_table, starting_lexicon
 from benchmarks.judged import KINDS, judgements
 from comity.lexicon.lexicon import Lexicon
 from comity.model import folder
@@ -60,6 +60,7 @@ def _common_insults(lexicon: Lexicon, texts: list[str]) -> tuple[str, ...]:
 
 def mining(data: Path, seed: int) -> None:
     model, judged, random = folder.load(), judgements(), np.random.default_rng(seed)
+    wiegand = starting_lexicon(data, model)
     swapped, real, unjudged = [], [], set()
     for name in ("jigsaw2018", "civil_comments"):
         everything = examples(labelled(data, name, "train"))
@@ -75,10 +76,11 @@ def mining(data: Path, seed: int) -> None:
             top = {term.term for term in mine(model, rows, Lexicon())[:40]}
             counts = (sum(swaps[word] in top for word in words) for words in (insults, _HARMLESS))
             swapped.append((f"{name}, {title}", *counts, f"{time.perf_counter() - started:.0f}"))
-        terms = [term.term for term in mine(model, everything, Lexicon())[:100]]
-        kinds = Counter(judged.get(term) for term in terms)
-        real.append((name, len(terms), *(kinds[kind] for kind in (*KINDS, None))))
-        unjudged |= set(terms) - judged.keys()
+        for title, start in (("the shipped lexicon", model), ("Wiegand's", replace(model, lexicon=wiegand))):
+            terms = [term.term for term in mine(start, everything, Lexicon())[:100]]
+            kinds = Counter(judged.get(term) for term in terms)
+            real.append((f"{name}, beyond {title}", len(terms), *(kinds[kind] for kind in (*KINDS, None))))
+            unjudged |= set(terms) - judged.keys()
     print_table(
         f"Invented words in the top 40, from {_COMMENTS:,} comments",
         ("", "Of 10 insults", "Of 10 harmless", "Seconds"),

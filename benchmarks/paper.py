@@ -8,13 +8,12 @@ from typing import Annotated, Any
 import numpy as np
 import typer
 
-from benchmarks.common import examples, labelled, print_table
+from benchmarks.common import examples, labelled, print_table, starting_lexicon
 from benchmarks.judged import KINDS, judgements
 from comity.lexicon.lexicon import Lexicon
 from comity.model import folder
 from comity.model.model import Model, Part
 from comity.model.scorer import Scorer
-from comity.readers.term_lists import read_terms
 from comity.training import personal_attacks
 from comity.training.backbones import Task, backbone_class
 from comity.training.examples import Examples, split
@@ -125,7 +124,7 @@ def main(
     if train_rows:
         train = np.random.default_rng(0).permutation(np.flatnonzero(rows.splits == "train"))[:train_rows]
         rows = rows.take(np.append(train, np.flatnonzero(rows.splits != "train")))
-    start = Lexicon(read_terms(data / "lexicon" / "baseLexicon.txt", base.folder(), abusive_only=False))
+    start = starting_lexicon(data, base)
     for name in backbone or ("gru", "default"):
         kept = keep and keep / f"{name}-{terms}.json"
         if kept and kept.exists():

@@ -22,9 +22,9 @@ from recipe.lessons import TEMPERATURE, draw, material, whole_comments
 from recipe.rows import COMMENT_SETS, Rows
 from recipe.written import seed_terms
 
-_LESSONS, _COMMENTS = 50_000, 36_000
-# The student's own head saw forty times as many texts, so a new head needs good reason to leave it.
-_PULL, _SUBSPACE_PULL = 300.0, 3000.0
+_LESSONS, _COMMENTS = 50_000, 84_000
+# The student's own head saw twenty times as many texts, so a new head needs good reason to leave it.
+_PULL, _SUBSPACE_PULL = 100.0, 3000.0
 _TOXICITY_SETS = (*COMMENT_SETS, "chat_picked", "chat_random")
 
 
@@ -60,7 +60,9 @@ def _sample(corpus: Rows, work: Path) -> tuple[list[str], Floats, Floats]:
     lessons = random.permutation(draw(taught.shares, random))[:_LESSONS]
     comments = comments.take(random.permutation(len(comments.texts))[:_COMMENTS])
     weights = np.ones_like(taught.targets[lessons])
-    weights[:, 0] = 0.15
+    chat = np.flatnonzero([source.startswith(("chat", "twitch")) for source in taught.rows.source])
+    weights[:, 0] = np.where(np.isin(lessons, chat), 0.3, 0.02)
+    comments.weights[comments.source == "jigsaw2018", 0] *= 2.5
     comments.weights[:, 1:] *= 0.3
     drills = _threat_drills()
     texts = [taught.texts[at] for at in lessons] + comments.texts + drills.texts

@@ -55,7 +55,7 @@ class Scorer:
 
     def passes(self, screened: Floats) -> Mask:
         """Whether each text, given its screen logits, goes on to the encoder."""
-        return (screened >= self._gates).any(axis=1) | (self.effort == "full")
+        return np.asarray((screened >= self._gates).any(axis=1) | (self.effort == "full"))
 
     def _named(self, logits: Floats) -> Floats:
         return logits if len(self.model.parts) == 1 else logits[:, self._columns]

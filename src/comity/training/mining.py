@@ -23,8 +23,8 @@ _TEXTS_TRIED = 8
 _EXAMPLES = 3
 _CONTEXT_CHARACTERS = 45
 _LEAST_SHARE, _LEAST_SCORE = 0.15, 0.08
-# A word that the encoder never learned is judged by its company, given this many abusive texts
-# and this share of all texts.
+# A word that the encoder never learned is judged by its company, if it has a parent, or else
+# if this many abusive texts, and this share of all texts, hold it.
 _FEWEST_BY_COMPANY, _RAREST_BY_COMPANY = 6, 0.0003
 # A pair must be this much surer a sign of abuse than either of its words.
 _PAIR_GAIN = 0.15
@@ -66,16 +66,13 @@ class Miner:
         :param taken: spellings to pass over, beside those of `known`.
         :param within: take the evidence that a term carries abuse from these texts alone.
         """
+        ordinary = scorer.model.vocabulary
         tried: dict[str, list[str]] = {}
         for unit in sorted(self._holders, key=lambda unit: (-self._share(unit), unit)):
             if len(tried) == _SHORTLIST or self._share(unit) < max(_LEAST_SHARE, 1.2 * self._abusive.mean()):
                 break
             rows = [row for row in self._holders[unit] if within is None or within[row]]
-            if (
-                len(rows) >= FEWEST_TEXTS
-                and unit not in taken
-                and self._eligible(unit, known, scorer.model.vocabulary)
-            ):
+            if len(rows) >= FEWEST_TEXTS and unit not in taken and self._eligible(unit, known, ordinary):
                 # Texts that differ only far from the term are one piece of evidence.
                 different = dict.fromkeys(
                     _passage(self._texts[row], unit) for row in rows[: 4 * _TEXTS_TRIED]
@@ -96,10 +93,10 @@ class Miner:
         for unit, passages in tried.items():
             own = np.array([next(falls) for _ in passages])
             score = float(self._share(unit) * np.median(own))
-            if self._coined(unit, passages, scorer.model.vocabulary):
+            parent = known.get(_parent(unit, parents, ordinary))
+            if (parent and unit not in ordinary) or self._coined(unit, passages, ordinary):
                 score = max(score, self._company(unit))
             if score >= _LEAST_SCORE:
-                parent = known.get(_parent(unit, parents, scorer.model.vocabulary))
                 terms.append(Term(
                     unit,
                     parent.norm if parent else "harassment",
