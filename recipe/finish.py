@@ -4,9 +4,11 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
+from tokenizers import Regex, Tokenizer, normalizers
 
 from comity.model import folder
 from comity.model.arrays import Floats, Mask, logit, sigmoid
+from comity.model.encoder import Encoder
 from comity.model.model import Cuts, Heads
 from comity.model.scorer import Scorer
 from comity.rules.norms import ABUSE, SCORES
@@ -26,6 +28,7 @@ def finish(work: Path, out: Path = folder.DEFAULT) -> None:
     """Write the finished model, by default into the package."""
     model, corpus = folder.load(work / "uncalibrated"), Rows.load(work / "corpus.parquet")
     dev, part = corpus.take(corpus.dev & corpus.known.any(axis=1)), model.parts[0]
+    part = replace(part, encoder=_with_shorthand(part.encoder))
     screened = screen_logits(part.screen, dev.texts)
     encoded = part.heads.logits(
         encode_all(part.encoder, dev.texts), part.heads.split.found_in(dev.texts), screened
@@ -61,6 +64,14 @@ def finish(work: Path, out: Path = folder.DEFAULT) -> None:
     print(*(f"{name}: {found}" for name, found in cuts.items()), sep="\n")
     card = (OWN_DATA / "MODEL_CARD.md").read_text(encoding="utf-8")
     print(folder.save(replace(model, cuts=cuts), out, "default", card).version)
+
+
+def _with_shorthand(encoder: Encoder) -> Encoder:
+    """Spell out "kys", which is too rare in the data for the student to have learned."""
+    tokenizer = Tokenizer.from_str(encoder.tokenizer)
+    spelled = normalizers.Replace(Regex(r"\bkys\b"), "kill yourself")
+    tokenizer.normalizer = normalizers.Sequence([tokenizer.normalizer, spelled])
+    return Encoder(encoder.graph, tokenizer.to_str())
 
 
 def _calibration(dev: Rows, name: str, encoded: Floats, screened: Floats) -> Floats:

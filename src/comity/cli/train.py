@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from comity.training.unravel import Round
 
 _TERMS_SHOWN = 8
+_FEW_ROWS = 1000
 
 
 def train(
@@ -126,6 +127,12 @@ def _print_results(trained: "Trained", rows: int, base: str, out: Path) -> None:
     stdout.print(f"Kept round {best(trained.rounds).number}, with {len(trained.learned)} learned terms.")
     if trained.learned:
         print_terms(sorted(trained.learned, key=lambda term: -(term.score or 0))[:_TERMS_SHOWN])
+    if proposed := len(trained.model.lexicon.only("proposed")):
+        stdout.print(
+            inert(f"{proposed} more are proposals: comity lexicon list --model {out} --state proposed")
+        )
+    if sizes["train"] < _FEW_ROWS:
+        stdout.print("So few rows say little of other text. Try the model on some before you rely on it.")
     stdout.print("On the held-out test rows, times 100, with 95% intervals:")
     print_ranking(
         {"This model": own, "  explicit": own["explicit"], "  other": own["other"], base: results["base"]}
