@@ -54,7 +54,8 @@ def invented_words(count: int, random: np.random.Generator) -> list[str]:
 
 def _common_insults(lexicon: Lexicon, texts: list[str]) -> tuple[str, ...]:
     terms = (term for text in texts for term in dict.fromkeys(match.term for match in lexicon.matches(text)))
-    counts = Counter(term.term for term in terms if term.norm == "harassment" and " " not in term.term)
+    insults = (term.term for term in terms if (term.norm, term.origin) == ("harassment", "shipped"))
+    counts = Counter(word for word in insults if " " not in word)
     return tuple(word for word, _ in counts.most_common(10))
 
 

@@ -188,7 +188,7 @@ class Decoder:
         return dict(shapes)
 
     def _join(self, written: str) -> str | None:
-        """Take out markup, unless it is a dot or hyphen between two words, as in "pen.is"."""
+        """Take out markup, unless it is a dot, hyphen or emoji between two words, as in "pen.is"."""
         parts = [part for part in _MARKUP.split(written) if part]
         word = "".join(parts)
         if len(parts) < 2 or len(word) > _LONGEST_WORD:
@@ -196,7 +196,9 @@ class Decoder:
         word = self._word(word) or word
         if word not in self._sensitive:
             return None
-        two_words = ("." in written or "-" in written) and all(len(p) > 1 and self._common(p) for p in parts)
+        two_words = any(mark in written for mark in ".-:") and all(
+            len(p) > 1 and self._common(p) for p in parts
+        )
         return None if two_words else word
 
     def _common(self, word: str) -> bool:

@@ -5,6 +5,7 @@ import shutil
 from collections import defaultdict
 from http.client import HTTPException
 from pathlib import Path
+from urllib.error import HTTPError
 from urllib.request import urlopen
 
 from comity.errors import InputError
@@ -31,6 +32,8 @@ def download(folder: Path) -> None:
                     if response.length or b"rev_id" not in file.readline(1000):
                         raise HTTPException("the answer is cut short or is not the corpus")
         except (OSError, ValueError, HTTPException) as error:
+            if isinstance(error, HTTPError):  # it holds the connection open
+                error.close()
             raise InputError(
                 f"Cannot download {address}: {error}. Try again, or save it as {folder / name}."
             ) from None
