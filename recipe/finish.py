@@ -85,7 +85,7 @@ def _calibration(dev: Rows, name: str, encoded: Floats, screened: Floats) -> Flo
 
 
 def _threshold(dev: Rows, name: str, scores: Floats) -> float:
-    """A label that our labellers split on counts as harmless."""
+    """A doubtful label (0.5) counts as harmless."""
     harmless: Mask = dev.known[:, COLUMN[name]] & (dev.labels[:, COLUMN[name]] <= 0.5)
     if name in ABUSE:
         harmless &= dev.labels[:, [COLUMN[norm] for norm in ABUSE]].max(axis=1) <= 0.5

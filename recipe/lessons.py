@@ -92,6 +92,4 @@ def _with_copies(rows: Rows, targets: np.ndarray, shares: np.ndarray) -> Materia
     # People who rate a whole comment's toxicity do weigh how much of it is rude.
     weights[len(origins) - len(hidden) :, 0] *= 0.3
     shares = np.concatenate([shares, np.full(len(slips), 0.25), np.full(len(hidden), 0.22)])
-    return Material(
-        rows, rows.texts + copies, targets[origins].astype(np.float32), weights.astype(np.float32), shares
-    )
+    return Material(rows, rows.texts + copies, targets[origins].astype(np.float32), weights, shares)

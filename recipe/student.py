@@ -69,7 +69,7 @@ def _with_our_words(tokenizer: Tokenizer, state: dict[str, Tensor], words: list[
     added = [word for rank, word in enumerate(missing) if rank < _NEW_WORDS or word in terms]
     table = state["words.weight"]
     rows = [table[tokenizer.encode(word, add_special_tokens=False).ids].mean(dim=0) for word in added]
-    state["words.weight"] = torch.cat([table, *(row[None] for row in rows)])
+    state["words.weight"] = torch.cat([table, torch.stack(rows)])
     vocabulary |= {word: index for index, word in enumerate(added, len(table))}
     return Tokenizer.from_str(json.dumps(description))
 

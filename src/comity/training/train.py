@@ -125,10 +125,11 @@ def train(
             on_round(rounds[-1])
 
     winner = checkpoint.best_model()
-    learned = [term for one in rounds[: best(rounds).number - 1] for term in one.found]
+    kept = best(rounds).number - 1
+    learned = [term for one in rounds[:kept] for term in one.found]
+    proposed = [replace(term, state="proposed") for one in rounds[kept:] for term in one.found]
     seen = digests(raw_train.texts + raw_validation.texts)
-    later = (term for one in rounds[best(rounds).number - 1 :] for term in one.found)
-    model = _extended(base, winner, [*learned, *(replace(term, state="proposed") for term in later)], seen)
+    model = _extended(base, winner, learned + proposed, seen)
     progress("Testing", 0, 1)
     results = {
         "score": settings.score,
@@ -171,10 +172,11 @@ def _cuts(part: Part, validation: Examples, scores: Floats) -> Cuts:
     screened, harmless = sigmoid(screen_logits(part.screen, validation.texts))[:, 0], ~validation.positive
     threshold, fast_threshold = (threshold_for(found[harmless], FALSE_FLAGS) for found in (scores, screened))
     # Halve the gate until the texts that it settles cost next to nothing of the AUC.
+    enough = auc(validation.positive, scores) - _GATE_COST
     for gate in gate_for(screened, scores) * 0.5 ** np.arange(8):
         settled = settled_shift(screened[screened < gate], scores[screened < gate])
         mixed = np.where(screened < gate, sigmoid(logit(screened) + settled), scores)
-        if auc(validation.positive, mixed) >= auc(validation.positive, scores) - _GATE_COST:
+        if auc(validation.positive, mixed) >= enough:
             break
     return Cuts(threshold, fast_threshold, float(gate), settled)
 
