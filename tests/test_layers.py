@@ -9,7 +9,7 @@ import comity
 SOURCE = Path(comity.__file__).parent
 # A layer may import itself and those before it.
 LAYERS = [
-    *("version", "errors", "files", "verdict"),
+    *("version", "errors", "files", "message", "verdict"),
     *("text", "lexicon", "model", "rules", "chat", "reasons", "moderator", "__init__"),
     *("readers", "training", "display", "charts", "pages", "scanning"),
     *("store", "review", "platforms", "server", "cli", "__main__"),
