@@ -6,7 +6,7 @@ JSON Lines, and an error has a line number. ijson refuses or alters all three.
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from typing import Any
 
 from comity.errors import InputError
@@ -35,16 +35,25 @@ class Document:
 
     def elements(self) -> Iterator[tuple[str, Any]]:
         """Each element of the top array, or of the top object's arrays, with that array's key."""
+        return ((key, value) for key, in_array, value in self.parts() if in_array)
+
+    def parts(self, last: Container[str] = ()) -> Iterator[tuple[str, bool, Any]]:
+        """The elements and the top object's other values, each after its key and whether it is an element.
+
+        :param last: keys at which to stop reading.
+        """
         if self._peek() == "{":
             for _ in self._members("{", "}"):
                 key = str(self._value())
                 self._take(":")
+                if key in last:
+                    return
                 if self._peek() == "[":
-                    yield from ((key, self._value()) for _ in self._members("[", "]"))
+                    yield from ((key, True, self._value()) for _ in self._members("[", "]"))
                 else:
-                    self._value()
+                    yield key, False, self._value()
         else:
-            yield from (("", self._value()) for _ in self._members("[", "]"))
+            yield from (("", True, self._value()) for _ in self._members("[", "]"))
         if self._peek():
             raise self._invalid("More follows the end of the document", self._at)
 

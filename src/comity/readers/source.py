@@ -3,9 +3,13 @@
 import codecs
 import io
 import math
+import sys
+import tempfile
 from collections.abc import Iterable, Iterator
+from contextlib import ExitStack
 from functools import cached_property
 from pathlib import Path
+from typing import cast
 
 from charset_normalizer import from_bytes
 
@@ -19,6 +23,9 @@ ENCODINGS = ["utf_16", "utf_8", "cp1252"]
 class Source:
     """The bytes of one input. With a `path` they can be read again and again; from a pipe, once."""
 
+    #: How many lines of a pipe to wait for before telling its layout.
+    awaited_lines = 1
+
     def __init__(self, stream: io.BufferedIOBase, name: str, path: Path | None) -> None:
         self.name = name
         self.path = path
@@ -26,7 +33,7 @@ class Source:
         self.caught_up = False
         self._stream = stream
         self.start = b""
-        while len(self.start) < BLOCK_BYTES and b"\n" not in self.start.lstrip():
+        while len(self.start) < BLOCK_BYTES and self.start.lstrip().count(b"\n") < self.awaited_lines:
             if not (block := stream.read1(BLOCK_BYTES)):
                 break
             self.start += block
@@ -46,11 +53,12 @@ class Source:
     def pieces(self) -> Iterator[str]:
         return self._decode(self.blocks())
 
-    def lines(self) -> Iterator[str]:
-        """The lines, each with its own line end."""
+    def lines(self, newline: str = "") -> Iterator[str]:
+        """The lines, each with its own line end: `newline`, or by default any of the three."""
         count, unfinished = 0, ""
         for piece in self.pieces():
-            lines = _split(unfinished + piece)
+            ends = "\n" in piece or "\r" in piece or unfinished.endswith("\r")
+            lines = _split(unfinished + piece, newline) if ends else [unfinished + piece]
             unfinished = lines.pop() if lines and not lines[-1].endswith("\n") else ""
             last = next((i for i in reversed(range(len(lines))) if lines[i].strip()), 0)
             self.caught_up = False
@@ -90,6 +98,29 @@ class Source:
         return min((name for fit in fits for name in fit.could_be_from_charset), key=ENCODINGS.index)
 
 
+def open_source(path: Path, stack: ExitStack, kind: type[Source] = Source) -> Source:
+    """The path "-" is standard input."""
+    if str(path) == "-":
+        return kind(cast(io.BufferedIOBase, sys.stdin.buffer), "Standard input", None)
+    if path.is_dir():
+        raise InputError(f"{path} is a folder. Name a file in it.")
+    try:
+        stream = stack.enter_context(path.open("rb"))
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}.") from None
+    return kind(stream, str(path), path if path.is_file() else None)
+
+
+def saved(source: Source, stack: ExitStack) -> Source:
+    """A source that can be read again and again: a pipe is copied to a temporary file."""
+    if source.path:
+        return source
+    path = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="comity-")), "input")
+    with path.open("wb") as copy:
+        copy.writelines(source.blocks())
+    return type(source)(stack.enter_context(path.open("rb")), source.name, path)
+
+
 def _whole_characters(blocks: Iterable[bytes]) -> Iterator[bytes]:
     """The same bytes, cut after a line end or else a comma or space."""
     held = b""
@@ -104,6 +135,6 @@ def _whole_characters(blocks: Iterable[bytes]) -> Iterator[bytes]:
     yield held
 
 
-def _split(text: str) -> list[str]:
+def _split(text: str, newline: str = "") -> list[str]:
     # str.splitlines would also cut at form feeds and U+2028, which belong to the text.
-    return io.StringIO(text, newline="").readlines()
+    return io.StringIO(text, newline=newline).readlines()

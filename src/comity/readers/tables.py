@@ -1,20 +1,16 @@
 """One way in for every kind of table: `with open_table(path) as table`."""
 
-import io
 import re
-import sys
-import tempfile
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager
 from itertools import chain, islice
 from pathlib import Path
-from typing import cast
 
 from comity.errors import InputError
 from comity.readers.formats import FORMATS, NEED_A_FILE, find_format, read_format
 from comity.readers.names import listed, name_key, text_keys
 from comity.readers.rows import Row
-from comity.readers.source import Source
+from comity.readers.source import Source, open_source, saved
 
 _THREE_WORDS = re.compile(r"[^\W\d]\S*\s+\S+\s+\S*[^\W\d]")
 _SAMPLED_ROWS = 100
@@ -116,31 +112,10 @@ def open_table(
     if format not in (None, *FORMATS):
         raise InputError(f"There is no format {format!r}. Use one of {', '.join(FORMATS)}.")
     with ExitStack() as stack:
-        source = _open_source(Path(path), stack)
+        source = open_source(Path(path), stack)
         if as_file:
-            source = _saved(source, stack)
+            source = saved(source, stack)
         format = format or find_format(source, text_keys(text))
         if format in NEED_A_FILE:
-            source = _saved(source, stack)
+            source = saved(source, stack)
         yield Table(source, format, text, sheet)
-
-
-def _open_source(path: Path, stack: ExitStack) -> Source:
-    if str(path) == "-":
-        return Source(cast(io.BufferedIOBase, sys.stdin.buffer), "Standard input", None)
-    if path.is_dir():
-        raise InputError(f"{path} is a folder. Name a file in it.")
-    try:
-        stream = stack.enter_context(path.open("rb"))
-    except OSError as error:
-        raise InputError(f"Cannot read {path}: {error.strerror}.") from None
-    return Source(stream, str(path), path if path.is_file() else None)
-
-
-def _saved(source: Source, stack: ExitStack) -> Source:
-    if source.path:
-        return source
-    path = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="comity-")), "input")
-    with path.open("wb") as copy:
-        copy.writelines(source.blocks())
-    return Source(stack.enter_context(path.open("rb")), source.name, path)

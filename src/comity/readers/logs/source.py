@@ -1,0 +1,75 @@
+"""A log's bytes, which may be gzipped or damaged in places."""
+
+import gzip
+import io
+import zlib
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import Any
+
+from comity.errors import InputError
+from comity.readers.source import Source
+
+_STRETCH_BYTES = 8 << 20
+#: Real chat packs to a tenth or so. Gzip's own limit is about 1,000.
+_GREATEST_RATIO = 200
+
+
+class LogSource(Source):
+    awaited_lines = 20
+
+    def _encoding(self, piece: bytes) -> str:
+        """A crash leaves broken characters in a log. They must cost their own line only."""
+        text = piece.decode(errors="replace")
+        broken = text.count("\ufffd")
+        if len(text) - len(text.encode("ascii", "ignore")) <= 2 * broken:
+            with suppress(InputError):
+                return super()._encoding(piece)
+        return "utf_8"
+
+
+def unpacked(source: Source) -> Source:
+    """What a gzipped source holds, to be read once like a pipe. Any other source, as it is."""
+    if not source.start.startswith(b"\x1f\x8b"):
+        return source
+    return LogSource(io.BufferedReader(_Blocks(_stretches(source))), source.name, None)
+
+
+def _stretches(source: Source) -> Iterator[bytes]:
+    """Unpack well ahead of the reader, so that a bomb is refused before its lines are judged."""
+    packed = _Blocks(source.blocks())
+    size = 0
+    try:
+        with gzip.GzipFile(fileobj=io.BufferedReader(packed)) as stream:
+            while stretch := stream.read(_STRETCH_BYTES):
+                size += len(stretch)
+                if size >= max(_STRETCH_BYTES, packed.given * _GREATEST_RATIO):
+                    raise InputError(
+                        f"{source.name} unpacks to over {_GREATEST_RATIO} times its size, as a gzip bomb "
+                        "does. If it is a chat log, unpack it first."
+                    )
+                yield stretch
+    except (EOFError, gzip.BadGzipFile, zlib.error) as error:
+        state = "cut short" if isinstance(error, EOFError) else "damaged"
+        raise InputError(
+            f"{source.name} is a gzip file that is {state}. Copy it again, or read what `gzip -dc` saves."
+        ) from None
+
+
+class _Blocks(io.RawIOBase):
+    """Blocks of bytes as a stream."""
+
+    def __init__(self, blocks: Iterator[bytes]) -> None:
+        self.given = 0
+        self._blocks = blocks
+        self._block = io.BytesIO()
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        if not (count := self._block.readinto(buffer)):
+            self._block = io.BytesIO(next(self._blocks, b""))
+            count = self._block.readinto(buffer)
+        self.given += count
+        return count
