@@ -9,7 +9,7 @@ from comity.errors import InputError
 from comity.message import Message, Removal
 from comity.readers.logs.clock import Clock
 from comity.readers.logs.lines import LineReader
-from comity.readers.logs.reader import REMEMBERED, Event, length_seconds, roles
+from comity.readers.logs.reader import REMEMBERED, Event, length_seconds, roles, without_action
 
 _SAID = re.compile(r"<([~@&!%$+^*?]*)([^\s<>]+)(?: \((\w+)\))?>\*?(?: |$)")
 _PREFIXES = {
@@ -21,11 +21,14 @@ _PREFIXES = {
     "%": "subscriber",
     "^": "bot",
 }
-_BANNED = re.compile(r"(\w+)(?: \((\d+)s\))?(?: \[(.*?)\])?(?:, (?=\w+(?:$|, | \(\d+s\)| \[))|$)")
-_DELETED = re.compile(r"(?:^|\), )(\w+) \(")
+_BANNED = re.compile(r"(\w+)(?: \((\d+)s\))?(?: \[(.*?)\])?(?: \{[^{}]*\})?(?:, (?=\w+(?:$|, | [(\[{]))|$)")
+_DELETED = re.compile(r"(\w+) \(")
+_BETWEEN = re.compile(r"\), \w+ \(")
+#: The most entries that Chatty puts on a line.
+_PACKED = 10
 _ACTION = re.compile(r"(\w+) \(/?(\w+)(?: (\S+))?(?: (.*))?\)")
 _LENGTH_AND_REASON = re.compile(r"(?:(\d+[smhdw]?)(?: |$))?(.*)")
-_TEXT_AND_ID = re.compile(r"(.*?)(?: ?([0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}))?")
+_MESSAGE_ID = re.compile(r" ?[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}$")
 _JOINED = re.compile(r"(?:Joining|You have joined) #(\w+)")
 _CATEGORY = re.compile(r"\(((?:[^()]|\([^()]*\))+)\)~$")
 _OTHER = re.compile(r"(?:JOIN|PART|MOD|UNMOD|VIEWERS|BITS): |Viewerstats |\[[\w /-]+\] ")
@@ -44,7 +47,7 @@ class Chatty(LineReader):
         if said := _SAID.match(body):
             prefixes, name, login = said.groups()
             held = _roles(prefixes) if prefixes else ()
-            message = Message((login or name).lower(), body[said.end() :], self.said_at(time), roles=held)
+            message = Message((login or name).lower(), body[said.end() :], self.clock.said(time), roles=held)
             self._recent.append(message)
             return (message,)
         body = body.rstrip()
@@ -63,25 +66,22 @@ class Chatty(LineReader):
             if (category := _CATEGORY.search(body[-200:])) and category[1] != "No game":
                 self.category = category[1]
         elif not _OTHER.match(body):
-            return self.notice(body)
+            return self.notice(body, time)
         return ()
 
     def _deletions(self, entries: str) -> Iterator[Removal]:
         """A deleted text may itself hold "), name (", so what its author really said decides its end."""
-        starts = list(_DELETED.finditer(entries))
-        if not starts or starts[0].start() or not entries.endswith(")"):
+        if not (entry := _DELETED.match(entries)) or not entries.endswith(")"):
             raise InputError("DELETED is not followed by name (text)")
-        reached = 0
-        ends = [*(start.start() for start in starts[1:]), len(entries) - 1]
-        for start, end in zip(starts, ends, strict=True):
-            if start.start() < reached:
-                continue
-            author, rest = start[1].lower(), entries[start.end() :]
-            said = [m.text.rstrip() for m in self._recent if m.author == author] if len(starts) > 1 else []
-            whole = [text for text in said if rest == f"{text})" or rest.startswith(f"{text}), ")]
-            text = max([entries[start.end() : end], *whole], key=len)
-            reached = start.end() + len(text)
-            yield Removal("delete", author, self.clock.now, text=text)
+        for left in reversed(range(_PACKED)):
+            author, start = entry[1].lower(), entry.end()
+            ends = [found.start() for found in _BETWEEN.finditer(entries, start) if left]
+            said = {m.text.strip() for m in self._recent if m.author == author} if ends else set()
+            ends.append(len(entries) - 1)
+            end = next((end for end in reversed(ends[:100]) if entries[start:end].strip() in said), ends[0])
+            yield Removal("delete", author, self.clock.now, text=without_action(entries[start:end]))
+            if not (entry := _DELETED.match(entries, end + 3)):
+                return
 
 
 @lru_cache(maxsize=256)
@@ -116,6 +116,6 @@ def _mod_action(written: str, time: float) -> Sequence[Removal]:
         return (
             Removal("timeout", author, time, seconds=seconds, moderator=moderator, reason=parts[2] or None),
         )
-    if command == "delete" and (parts := _TEXT_AND_ID.fullmatch(rest)):
-        return (Removal("delete", author, time, text=parts[1] or None, moderator=moderator),)
+    if command == "delete":
+        return (Removal("delete", author, time, text=_MESSAGE_ID.sub("", rest) or None, moderator=moderator),)
     return ()

@@ -1,15 +1,6 @@
 """A log's timestamps, in order, as seconds on one clock."""
 
-from datetime import UTC, datetime
-
-from comity.readers.logs.stamps import (
-    DAY,
-    EITHER_ORDER,
-    Stamp,
-    midnight,
-    not_a_time,
-    split_stamp,
-)
+from comity.readers.logs.stamps import DAY, Stamp, midnight, not_a_time, split_stamp, year_at
 
 _HOUR = 3600
 #: A step back of up to this much is jitter or the end of summer time. A longer one is a new day.
@@ -19,7 +10,8 @@ _UNITS = ((1e17, 1e9), (1e14, 1e6), (1e11, 1e3), (1e8, 1.0))
 
 
 class Clock:
-    """
+    """Turns the stamps of one log into times, and supplies those that are missing.
+
     :ivar tick: the finest step that a stamp has shown, or `None` before any.
     :ivar dated: whether times are Unix seconds.
     :ivar first: the first stamp's time.
@@ -33,6 +25,8 @@ class Clock:
         self._now = -1.0
         self._written = ""
         self._zone = 0
+        self._year = 2000
+        self._start: float | None = None
         self._anchor: float | None = None
         self._period: int | None = None
 
@@ -41,14 +35,17 @@ class Clock:
         if rehearsed.first is not None:
             self.tick, self.dated, self._now = rehearsed.tick, rehearsed.dated, rehearsed.first
 
-    def unstamped(self) -> float:
-        """The time of a message with no stamp: the last one, or a second later if the log has none."""
+    def said(self, time: float | None = None) -> float:
+        """A message's time: its own, or the last stamp's, or one a second if the log has no stamps."""
+        if time is not None:
+            return time
         if self.tick is None:
             self._now += 1
         return self._now
 
     @property
     def now(self) -> float:
+        """The time of the last stamp or message."""
         return self._now if self.tick else max(self._now, 0.0)
 
     def at(self, time: float, tick: float, dated: bool) -> float:
@@ -71,11 +68,22 @@ class Clock:
                 return self.at(value / per_second, max(min(step, 1 / per_second), 1e-6), True)
         return self.at(value, step, False)
 
+    def either(self, moment: float | None, offset: float | None) -> float | None:
+        """For exports whose records have a Unix time, seconds into the video, both or neither."""
+        if moment is not None:
+            time = self.number(moment)
+            self._start = self._start if offset is None else time - offset
+            return time
+        if offset is None or (self.dated and self._start is None):
+            return None
+        return self.number(offset) if self._start is None else self.at(self._start + offset, 0.001, True)
+
     def restart(self, written: str) -> None:
         """Take the date and zone from a header."""
         stamp = split_stamp(written)
-        self._zone = stamp.zone or 0
-        self._anchor = midnight(stamp.date, self._day_first) + stamp.seconds - self._zone
+        day = midnight(stamp.date, self._day_first)
+        self._zone, self._year = stamp.zone or 0, year_at(day)
+        self._anchor = day + stamp.seconds - self._zone
         self._written = ""
 
     def read(self, written: str) -> float:
@@ -88,10 +96,8 @@ class Clock:
         return self._now
 
     def _with_date(self, stamp: Stamp) -> float:
-        since = stamp.seconds - (self._zone if stamp.zone is None else stamp.zone)
-        if self._day_first is not None or self._anchor is None or not EITHER_ORDER.search(stamp.date):
-            return midnight(stamp.date, self._day_first) + since
-        return midnight(stamp.date, self._day_first, datetime.fromtimestamp(self._anchor, UTC).year) + since
+        zone = self._zone if stamp.zone is None else stamp.zone
+        return midnight(stamp.date, self._day_first, self._year) + stamp.seconds - zone
 
     def _time_of_day(self, stamp: Stamp) -> float:
         if stamp.has_half or not _HOUR <= stamp.seconds < 13 * _HOUR:

@@ -35,7 +35,7 @@ class Irc(LineReader):
         if time is None and (sent := line.time):
             time = self.clock.at(sent, 0.001, True)
         elif time is None:
-            time = self.clock.unstamped() if line.command == "PRIVMSG" else self.clock.now
+            time = self.clock.said() if line.command == "PRIVMSG" else self.clock.now
         else:
             # One clock for the whole log, since only some lines have Twitch's.
             line.tags["tmi-sent-ts"] = line.tags["rm-received-ts"] = ""
@@ -45,7 +45,7 @@ class Irc(LineReader):
             return ()
         self.channel = line.channel or self.channel
         if isinstance(event, Removal):
-            if event.message_id in self._kept:
+            if event.message_id and event.message_id in self._kept:
                 self.channel, kept = self._kept[event.message_id]
                 event = replace(event, message_id=kept)
         elif line.tags.get("source-id") and self._is_double(line, event):
@@ -53,7 +53,7 @@ class Irc(LineReader):
         return (event,)
 
     def _is_double(self, line: IrcLine, message: Message) -> bool:
-        """Shared chat sends a copy to each channel. Keep the home channel's if the log has it, or the first."""
+        """Shared chat sends a copy to each channel. Keep the home channel's, or else the first."""
         source = line.tags["source-id"]
         if line.foreign and line.tags["source-room-id"] in self._rooms and source not in self._kept:
             return True

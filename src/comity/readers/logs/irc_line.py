@@ -79,6 +79,8 @@ def to_event(line: IrcLine, time: float | None = None) -> Message | Removal | No
         )
     if command == "CLEARMSG":
         author, target = tags.get("login") or None, tags.get("target-msg-id") or None
+        if not (author or target):
+            raise InputError("the CLEARMSG names no message or author")
         return Removal("delete", author, time, message_id=target, text=without_action(text) or None)
     return None
 

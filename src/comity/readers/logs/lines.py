@@ -14,9 +14,10 @@ _STAMP = re.compile(
 )
 _NOTICE = re.compile(
     r"\b(?:subscribed|gift(?:ed|ing)?|raid(?:ers?|ing)?|host(?:ing|ed)?|redeemed|cheered|announcement|streak"
-    r"|(?:dis|re)?connect(?:ed|ing)|join(?:ed|ing)|parted|left|live|offline|emotes?|mode|room|cleared|whispers?"
-    r"|moderators?|(?:un)?modded|vips?|warned|automod|command|you(?:r| are| have)?|login|timed out|banned)\b"
-    r"|^\W*\d{4}\b|\b\d{4}\W*$",
+    r"|(?:dis|re)?connect(?:ed|ing)?|join(?:ed|ing)|parted|is live|offline|emotes?|mode|this (?:room|channel)"
+    r"|cleared|whispers?|moderators?|(?:un)?modded|vips?|warned|automod|unrecognized)\b"
+    r"|^(?:You(?:r| are| have| don't| can)|Logged in) "
+    r"|^(?:\d{4}\D{1,3}\d\d?\D{1,3}\d\d?\D{0,12}|.{5,30}[ ./-]20\d\d)$",  # The day's date.
     re.IGNORECASE,
 )
 
@@ -35,6 +36,8 @@ class LineReader(Reader):
             raise InputError(f"over {LONGEST_LINE:,} characters")
         if found := _STAMP.match(record):
             return self.read_body(record[found.end() :], self.clock.read(found[1] or found[2]))
+        if record.startswith("\ufeff"):  # Where files were joined.
+            return self.read(record.lstrip("\ufeff"))
         if record.startswith("# ") and self.header:
             if found := self.header.search(record):
                 self.clock.restart(found[1] + (found[2] or ""))
@@ -46,14 +49,13 @@ class LineReader(Reader):
         raise NotImplementedError
 
     def stamp(self, record: str) -> str | None:
-        return split_line(record)[0]
+        opening = self.header.search(record) if self.header and record.lstrip("\ufeff")[:2] == "# " else None
+        return opening[1] if opening else split_line(record)[0]
 
-    def said_at(self, time: float | None) -> float:
-        return self.clock.unstamped() if time is None else time
-
-    def notice(self, body: str) -> Sequence[Event]:
+    def notice(self, body: str, time: float | None) -> Sequence[Event]:
         """Pass over a line that is neither chat nor moderation, if it is a known notice."""
-        if body.strip() and not _NOTICE.search(body):
+        lost_its_stamp = time is None and self.clock.tick is not None
+        if lost_its_stamp or (body.strip() and not _NOTICE.search(body)):
             raise InputError("not a message, a moderator's action or a known notice")
         return ()
 

@@ -10,7 +10,7 @@ from comity.readers.logs.clock import Clock
 from comity.readers.logs.reader import Event, Reader
 from comity.readers.logs.stamps import UnknownOrder, find_day_first
 
-_REHEARSED_RECORDS = 200
+REHEARSED_RECORDS = 200
 _PROBLEMS_KEPT = 5
 
 
@@ -18,8 +18,9 @@ _PROBLEMS_KEPT = 5
 class Layout:
     """How to read one file.
 
-    :param records: gives each record with its number. For a file, it starts over at each call.
+    :param records: gives each record with its number. If it is `repeatable`, each call starts over.
     :param unit: what a record is called in a message.
+    :param rehearsed: how many records may be read ahead, to learn about the clock.
     """
 
     reader: Callable[[Clock], Reader]
@@ -27,7 +28,7 @@ class Layout:
     unit: str
     share_read: Callable[[], float | None]
     repeatable: bool
-    rehearsed: int = _REHEARSED_RECORDS
+    rehearsed: int = REHEARSED_RECORDS
 
 
 class Log:
@@ -37,11 +38,11 @@ class Log:
     :ivar problems: the first few of them, as "line 12: cause".
     """
 
-    def __init__(self, name: str, layout: Layout, share_read: Callable[[], float | None]) -> None:
+    def __init__(self, name: str, layout: Layout) -> None:
         self.name = name
         self.unreadable = 0
         self.problems: list[str] = []
-        self.share_read = share_read
+        self.share_read = layout.share_read
         self._layout = layout
         records = layout.records()
         first = list(islice(records, layout.rehearsed))
@@ -86,7 +87,7 @@ class Log:
                 yield reader.channel, event
 
     def _rehearsed(self, first: list[tuple[int, Any]], day_first: bool | None) -> Reader:
-        """A fresh reader that knows what the first records say about the clock."""
+        """A fresh reader that knows what the first records say about the file."""
         trial, reader = (self._layout.reader(Clock(day_first)) for _ in range(2))
         failures = []
         for number, record in first:
@@ -98,14 +99,12 @@ class Log:
                 failures.append(f"{self._layout.unit} {number}: {error}")
         if first and len(failures) == len(first):
             raise InputError(f"{self.name} is not readable as a chat log ({trial.format}). In {failures[0]}.")
-        reader.clock.start_as(trial.clock)
+        reader.start_as(trial)
         return reader
 
     def _day_first(self, records: Iterator[tuple[int, Any]], doubt: UnknownOrder) -> bool:
         reader = self._layout.reader(Clock())
-        found = (
-            find_day_first(reader.stamp(record) for _, record in records) if self._layout.repeatable else None
-        )
-        if found is None:
-            raise InputError(f"{self.name}: {doubt}, and no other date tells. Write dates as 2024-09-02.")
+        stamps = (reader.stamp(record) for _, record in records)
+        if not self._layout.repeatable or (found := find_day_first(stamps)) is None:
+            raise InputError(f"{self.name}: {doubt}, and no other date tells. Write dates as YYYY-MM-DD.")
         return found

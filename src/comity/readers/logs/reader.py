@@ -4,7 +4,7 @@ import re
 from collections import OrderedDict
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Self
 
 from comity.message import ROLES, Message, Removal
 from comity.readers.logs.clock import Clock
@@ -37,6 +37,10 @@ class Reader:
         self.channel = channel
         self.clock = clock
         self.category: str | None = None
+
+    def start_as(self, rehearsed: Self) -> None:
+        """Know from the start what a reader of the first records has found out about the file."""
+        self.clock.start_as(rehearsed.clock)
 
     def read(self, record: Any) -> Sequence[Event]:
         """A record's events: none for a notice. Raises `InputError` with the cause if it is unreadable."""

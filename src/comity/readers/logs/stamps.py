@@ -2,8 +2,9 @@
 
 import math
 import re
-from collections.abc import Iterable
-from datetime import UTC, datetime
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from datetime import UTC, datetime, timedelta
 from functools import lru_cache
 from typing import Any, NamedTuple
 
@@ -20,8 +21,8 @@ _CLOCK = re.compile(
     re.IGNORECASE,
 )
 #: A date that starts with its day or its month. With dots, the day is first everywhere.
-EITHER_ORDER = re.compile(r"(?<![\d/-])(\d\d?)[/-](\d\d?)(?:[/-](?:\d{4}|\d\d))?(?![\d/-])")
-_DOTTED = re.compile(r"(?<![\d.])\d\d?\. ?\d\d?\.")
+_EITHER_ORDER = re.compile(r"(?<![\d/-])(\d\d?)[/-](\d\d?)(?:[/-](?:\d{4}|\d\d))?(?![\d/-])")
+_DOTTED = re.compile(r"\D*\d\d?\. ?\d\d?\.")
 
 
 class UnknownOrder(InputError):
@@ -63,48 +64,58 @@ def zone_seconds(zone: str) -> int:
 @lru_cache(maxsize=256)
 def midnight(date: str, day_first: bool | None, year: int = 2000) -> float:
     """The Unix time at which a date starts in UTC. `year` is for a date that has none."""
-    if either := EITHER_ORDER.search(date):
-        if day_first is None and int(either[1]) != int(either[2]):
+    if either := _EITHER_ORDER.search(date):
+        if day_first is None:
             raise UnknownOrder(f"{date!r} may have the day or the month first")
         if int(either[2 if day_first else 1]) > 12:
             raise InputError(f"{date!r} does not have the {'day' if day_first else 'month'} first")
-    first = bool(day_first if either else _DOTTED.search(date))
+    first = bool(day_first if either else _DOTTED.match(date))
     if len(re.findall(r"\d+|[^\W\d]{3,}", date)) < 2:
         raise not_a_time(date)
+    plain = re.sub("[年月]", "-", date).rstrip("日.")
     try:
-        day = parser.parse(
-            re.sub("[年月]", "-", date).rstrip("日."),
-            dayfirst=first,
-            ignoretz=True,
-            default=datetime(year, 1, 1),
-        )
+        day = parser.parse(plain, dayfirst=first, ignoretz=True, default=datetime(year, 1, 1))
     except (ValueError, ArithmeticError):
         raise not_a_time(date) from None
+    if not 1970 <= day.year < 3000:
+        raise not_a_time(date)
     return datetime(day.year, day.month, day.day, tzinfo=UTC).timestamp()
 
 
 def find_day_first(stamps: Iterable[Any]) -> bool | None:
-    """Whether days come first, going by a number over 12 or by a night that the chat runs through."""
-    by_night, previous = None, None
+    """Whether days come first: by a number over 12, or by two close stamps such as those round a midnight."""
+    by_neighbours, previous, matters = None, None, False
+    for stamp in _with_dates(stamps):
+        if (found := _EITHER_ORDER.search(stamp.date)) and not (previous and previous.date == stamp.date):
+            first, second = int(found[1]), int(found[2])
+            if min(first, second) <= 12 < max(first, second) <= 31:
+                return first > 12
+            matters = matters or first != second
+            near = [order for order in (True, False) if previous and _gap(previous, stamp, order) < DAY / 2]
+            if len(near) == 1 and by_neighbours is None:
+                by_neighbours = near[0]
+        previous = stamp
+    return by_neighbours if matters else True
+
+
+def _with_dates(stamps: Iterable[Any]) -> Iterator[Stamp]:
     for written in stamps:
-        if not isinstance(written, str) or not (found := EITHER_ORDER.match(written.lstrip())):
-            continue
-        first, second = int(found[1]), int(found[2])
-        if min(first, second) <= 12 < max(first, second) <= 31:
-            return first > 12
-        if previous and by_night is None and found[0] != previous[0]:
-            near = [order for order in (True, False) if _gap(previous.string, written, order) < DAY / 2]
-            by_night = near[0] if len(near) == 1 else None
-        previous = found
-    return by_night
+        with suppress(InputError):
+            if isinstance(written, str) and (stamp := split_stamp(written)).date:
+                yield stamp
 
 
-def _gap(one: str, other: str, day_first: bool) -> float:
+def _gap(one: Stamp, other: Stamp, day_first: bool) -> float:
     try:
-        start, end = (midnight(s.date, day_first) + s.seconds for s in map(split_stamp, (one, other)))
+        start = midnight(one.date, day_first)
+        end = midnight(other.date, day_first, year_at(start))
     except InputError:
         return math.inf
-    return abs(end - start)
+    return abs(end + other.seconds - start - one.seconds)
+
+
+def year_at(time: float) -> int:
+    return (datetime(1970, 1, 1) + timedelta(seconds=time)).year
 
 
 def not_a_time(written: Any) -> InputError:
