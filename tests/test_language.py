@@ -2,6 +2,9 @@
 
 import pytest
 
+from comity.model.folder import load
+from comity.text.language import LANGUAGES, wrong_language
+
 SPANISH = "muchas gracias por el directo de hoy amigos"
 
 
@@ -83,3 +86,104 @@ def test_the_users_terms_flag_in_any_language(moderator, term, text):
 @pytest.mark.parametrize("odd", "\0\x0b\x1b\x7f\x85\x9f\ud800\ufdd0\ufffe\U0010ffff")
 def test_characters_that_are_not_text_do_not_upset_the_detector(moderator, odd):
     assert moderator.check(f"спасибо за {odd} стрим").language == "ru"
+
+
+@pytest.fixture(scope="module")
+def wrong():
+    folder = load().folder()
+    return lambda text, allowed: wrong_language(text, folder.fold(text).text, folder.english, allowed.split())
+
+
+@pytest.mark.parametrize(
+    ("text", "code"),
+    [
+        *[("hola amigos", "es"), ("HOLA, amigos!! lol PogChamp", "es"), ("que tal", "es"), (SPANISH, "es")],
+        *[("hallo zusammen", "de"), ("bom dia", "pt"), ("selam nasilsin", "tr"), ("selam nasılsın", "tr")],
+        *[
+            ("czesc wszystkim", "pl"),
+            ("salut les gars", "fr"),
+            ("privet kak dela", "ru"),
+            ("grazie mille", "it"),
+        ],
+        *[
+            ("привет", "ru"),
+            ("да", "ru"),
+            ("привіт усім", "uk"),
+            ("안녕", "ko"),
+            ("مرحبا", "ar"),
+            ("שלום", "he"),
+        ],
+        *[("こんにちは", "ja"), ("你好", "zh"), ("Cảm ơn các bạn rất nhiều", "vi")],
+        ("labai ačiū už šiandienos transliaciją, buvo tikrai įdomu žiūrėti", "lt"),
+    ],
+)
+def test_a_few_words_are_enough_to_name_a_language(moderator, wrong, text, code):
+    assert moderator.check(text).language == wrong(text, "en") == code
+    assert wrong(text, f"en {code}") is wrong(text, code) is None
+    assert code in LANGUAGES
+
+
+@pytest.mark.parametrize("allowed", ["en", "es", "ru ko"])
+@pytest.mark.parametrize(
+    "text",
+    [
+        *("", "gg", "lol", "nice", "ok ez gg", "gg wp nice one", "KEKW monkaS", "12345", "2 + 2", "😀🎉"),
+        *("deja vu", "déjà vu", "adios", "adios amigos", "hasta la vista", "c'est la vie", "que sera sera"),
+        *(
+            "Carlos Santana",
+            "Los Angeles",
+            "@hola @amigos",
+            "teh gaem si borken",
+            "asdf jkl qwer",
+            "la la la",
+        ),
+        *("¯\\_(ツ)_/¯", "( ͡° ͜ʖ ͡°)", "(ノಠ益ಠ)ノ彡┻━┻", "༼ つ ◕_◕ ༽つ", "ಠ_ಠ", "ᕕ( ᐛ )ᕗ", "(ㆆ_ㆆ)", "ㅠㅠ"),
+        *("ヽ(´ー｀)ノ", "(ΦωΦ)", "щ(ﾟДﾟщ)", "(ノಥ,_｣ಥ)ノ彡", "ʕ•ᴥ•ʔ", "乇乂ㄒ尺卂", "ησт вα∂"),
+    ],
+)
+def test_what_belongs_to_no_language_is_never_wrong(wrong, text, allowed):
+    assert wrong(text, allowed) is None
+
+
+@pytest.mark.parametrize(
+    ("text", "allowed", "code"),
+    [
+        ("what is he doing with that sword", "es", "en"),
+        ("what is he doing with that sword", "ru", "en"),
+        ("what is he doing with that sword", "es en", None),
+        ("no me gusta", "es", None),
+        ("que buen headshot, top player", "es", None),
+        ("salut les gars", "es en", "fr"),
+        ("привет", "es en", "ru"),
+        ("bom dia", "es", None),
+        ("привет", "uk", None),
+        ("日本語", "ja", None),
+        ("this gave me deja vu mi amigo", "en", None),
+    ],
+)
+def test_the_allowed_languages_decide(wrong, text, allowed, code):
+    assert wrong(text, allowed) == code
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "hola amigos idiot",
+        "hola amigo iDiOt",
+        "shut up por favor moron",
+        "le retard",
+        "bom dia, dumbass",
+        "да idiot",
+    ],
+)
+def test_a_foreign_word_or_two_do_not_shelter_an_insult(moderator, text):
+    assert moderator.check(text).language == "en"
+
+
+def test_languages_have_english_names():
+    assert [LANGUAGES[code] for code in ("en", "zh", "he", "pt")] == [
+        "English",
+        "Chinese",
+        "Hebrew",
+        "Portuguese",
+    ]
