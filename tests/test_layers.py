@@ -10,8 +10,8 @@ SOURCE = Path(comity.__file__).parent
 # A layer may import itself and those before it.
 LAYERS = [
     *("version", "errors", "files", "message", "verdict"),
-    *("text", "lexicon", "model", "rules", "chat", "reasons", "moderator", "__init__"),
-    *("readers", "training", "display", "charts", "pages", "scanning"),
+    *("text", "lexicon", "model", "rules", "reasons", "chat", "moderator", "__init__"),
+    *("readers", "display", "charts", "pages", "scanning", "replaying", "training"),
     *("store", "review", "platforms", "server", "cli", "__main__"),
 ]
 

@@ -34,6 +34,7 @@ def marked(text, verdict):
 
 def test_the_public_names():
     names = {"Moderator", "Verdict", "Span", "ComityError", "InputError", "ModelError", "TextTooLong"}
+    names |= {"Message", "Removal", "Cause"}
     assert set(comity.__all__) == names | {"__version__"}
     assert {name for name, value in vars(comity).items() if isinstance(value, type)} == names
     assert all(issubclass(error, ComityError) for error in (InputError, TextTooLong, comity.ModelError))
@@ -129,7 +130,16 @@ def test_violations_come_highest_first():
 def test_a_verdict_is_plain_json(moderator):
     described = moderator.check(INSULT).to_dict()
     assert json.loads(json.dumps(described)) == described
-    assert set(described) == {"flagged", "violations", "reason", "spans", "language", "covered", "scores"}
+    assert set(described) == {
+        "flagged",
+        "violations",
+        "reason",
+        "spans",
+        "causes",
+        "language",
+        "covered",
+        "scores",
+    }
     assert set(described["spans"][0]) == {"start", "end", "term", "weight"}
 
 
@@ -252,7 +262,7 @@ def test_a_bad_rules_file_is_refused_by_name(rules, content, cause):
 
 
 @pytest.mark.parametrize(
-    ("option", "choices"), [("rules", "comments, strict"), ("effort", "fast, auto, full")]
+    ("option", "choices"), [("rules", "comments, strict, twitch"), ("effort", "fast, auto, full")]
 )
 def test_an_unknown_setting_lists_the_choices(option, choices):
     with pytest.raises(InputError, match=f"'turbo'.*{choices}"):

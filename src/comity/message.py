@@ -39,6 +39,11 @@ class Message:
         if self.roles and (isinstance(self.roles, str) or not set(self.roles).issubset(ROLES)):
             raise InputError(f"Roles must be a list of {', '.join(ROLES)}, not {self.roles!r}.")
 
+    @property
+    def account(self) -> str:
+        """What tells one author from another. Names on YouTube and Discord are not unique."""
+        return self.author_id or self.author.lower()
+
 
 @dataclass(frozen=True, slots=True)
 class Removal:
@@ -59,3 +64,12 @@ class Removal:
     seconds: float | None = None
     moderator: str | None = None
     reason: str | None = None
+
+    def is_about(self, message: Message) -> bool:
+        if self.message_id is not None and message.id is not None:
+            return message.id == self.message_id
+        if self.author_id is not None and message.author_id is not None:
+            same = message.author_id == self.author_id
+        else:
+            same = self.author is not None and message.author.lower() == self.author.lower()
+        return same and message.text.strip().startswith((self.text or "").strip().removesuffix("…"))

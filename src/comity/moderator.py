@@ -1,28 +1,34 @@
 """The one path from a text to its verdict."""
 
 import json
+import time
 from collections.abc import Iterable
 from hashlib import blake2b
 from pathlib import Path
 from threading import Lock
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from comity.lexicon import storage
-from comity.lexicon.lexicon import Lexicon
+from comity.lexicon.lexicon import Lexicon, Match
 from comity.lexicon.overlay import Overlay, decided
 from comity.lexicon.terms import State
 from comity.model import folder as model_folder
 from comity.model.arrays import Floats
 from comity.model.explain import Question, ablate
 from comity.model.scorer import Effort, Scorer
-from comity.reasons import reason_for, spans_for
-from comity.rules.norms import check_norm
-from comity.rules.rules import thresholds
+from comity.reasons import reason_for, spans_for, with_findings
+from comity.rules.norms import CHANNEL_NORMS, check_norm
+from comity.rules.phrases import Phrases
+from comity.rules.rules import PRESETS, Rules
 from comity.text.fold import Folder
 from comity.text.language import english_part, language
 from comity.text.limits import checked
-from comity.verdict import Verdict
+from comity.verdict import Cause, Verdict
+
+if TYPE_CHECKING:
+    from comity.chat.channel import Channel
 
 # A text that breaks no rule is still explained when it is this toxic.
 _WORTH_EXPLAINING = 0.25
@@ -39,33 +45,57 @@ class Moderator:
 
     def __init__(
         self,
-        rules: str | Path = "comments",
+        rules: str | Path | Rules = "comments",
         model: str | Path | None = None,
         effort: Effort = "auto",
-        lexicon: str | Path | None = None,
+        lexicon: str | Path | Lexicon | None = None,
     ) -> None:
-        self._model = model_folder.load(model)
-        self.model_version = self._model.version
-        self.score_names = self._model.names
-        self.thresholds = thresholds(rules, self._model.thresholds(effort), self._model.targets)
+        self.model = model_folder.load(model)
+        self.model_version = self.model.version
+        self.score_names = self.model.names
+        self.risk = self.model.risk or model_folder.load_risk()
+        self.rules = rules if isinstance(rules, Rules) else self._read_rules(rules)
+        defaults = self.model.thresholds(effort)
+        self.thresholds = {
+            name: rule.limit or defaults[name] for name, rule in self.rules.norms.items() if name in defaults
+        }
         self._limits = np.array([self.thresholds.get(name, np.inf) for name in self.score_names])
-        self._scorer = Scorer(self._model, effort, self.thresholds)
+        self._scorer = Scorer(self.model, effort, self.thresholds)
         self._changing = Lock()
-        self._use(storage.load(Path(lexicon)) if lexicon else storage.load_user())
+        self._channels: dict[str, Channel] = {}
+        if not isinstance(lexicon, Lexicon):
+            lexicon = storage.load(Path(lexicon)) if lexicon else storage.load_user()
+        self._use(lexicon)
         if effort != "fast":
-            for part in self._model.parts:
+            for part in self.model.parts:
                 part.encoder.load()
+
+    def _read_rules(self, rules: str | Path) -> Rules:
+        if rules in PRESETS:
+            return Rules.preset(str(rules), self.model.targets)
+        from comity.rules.file import read_rules  # its validator is slow to load
+
+        return read_rules(Path(rules), self.model)
 
     @property
     def fingerprint(self) -> str:
         """Changes whenever the model, the rules, the effort or the user's terms do."""
-        settings = (
-            self.model_version,
-            self.thresholds,
-            self._scorer.effort,
-            storage.dumps(self._terms[0].user),
-        )
+        terms = storage.dumps(self._current()[0].user)
+        settings = self.model_version, repr(self.rules), self._scorer.effort, terms
         return blake2b(json.dumps(settings).encode(), digest_size=8).hexdigest()
+
+    @property
+    def folder(self) -> Folder:
+        return self._terms[1]
+
+    def channel(self, name: str) -> "Channel":
+        """The live chat of this name, which judges messages in context. Each name has one."""
+        from comity.chat.channel import Channel
+
+        with self._changing:
+            if name not in self._channels:
+                self._channels[name] = Channel(name, self)
+            return self._channels[name]
 
     def check(self, text: str) -> Verdict:
         """Judge one text and explain the verdict."""
@@ -74,7 +104,7 @@ class Moderator:
     def check_many(self, texts: Iterable[str], explain: bool = False) -> list[Verdict]:
         """Verdicts in order. Without `explain`, a flagged text's spans are just the terms that it holds."""
         texts = checked(texts)
-        overlay, folder = self._terms
+        overlay, folder, phrases = self._current()
         folded = [overlay.visible(text) for text in folder.fold_many(texts)]
         scores = self._scorer.score(folded)
         languages = [language(text, plain, folder.english) for text, plain in zip(texts, folded, strict=True)]
@@ -85,29 +115,34 @@ class Moderator:
         for index, (text, plain, row) in enumerate(zip(texts, folded, rows, strict=True)):
             named = dict(zip(self.score_names, row, strict=True))
             own = overlay.flagging.matches(plain) if overlay.flagging else []
+            found = phrases.search(text, plain, folder) if phrases.searches else []
             toxic = explain and row[0] >= _WORTH_EXPLAINING and languages[index] == "en"
-            if index not in broken and not own and not toxic:
+            if index not in broken and not own and not toxic and not found:
                 verdicts.append(Verdict([], named, None, [], languages[index]))
                 continue
             by_model = sorted(broken.get(index, ()), key=named.__getitem__, reverse=True)
-            violations = list(dict.fromkeys(by_model + [match.term.norm for match in own]))
+            causes = [Cause.of_score(name, named[name]) for name in by_model]
+            causes += _term_causes(overlay.flagging.matches(plain, overlapping=True) if own else [])
+            causes += dict.fromkeys(cause for cause, _ in found)
+            violations = list(dict.fromkeys(cause.norm for cause in causes))
             mapped, matches = folder.fold(text), overlay.matches(plain, own)
             reason = reason_for(mapped, own or matches) if violations else None
-            verdicts.append(Verdict(violations, named, reason, [], languages[index]))
+            verdicts.append(Verdict(violations, named, reason, [], languages[index], causes))
             asked = by_model[0] if by_model else self.score_names[0] if toxic else None
             question = Question(plain, asked, [match[:2] for match in matches]) if explain and asked else None
-            pending.append((verdicts[-1], mapped, question, own if question else matches))
+            pending.append((verdicts[-1], mapped, question, own if question else matches, found))
 
-        answers = iter(ablate(self._scorer, [question for _, _, question, _ in pending if question]))
-        for verdict, mapped, question, certain in pending:
+        answers = iter(ablate(self._scorer, [question for _, _, question, _, _ in pending if question]))
+        for verdict, mapped, question, certain, found in pending:
             weights = (next(answers) if question else {}) | {match[:2]: 1.0 for match in certain}
-            verdict.spans.extend(spans_for(mapped, weights))
+            spans = spans_for(mapped, weights)
+            verdict.spans.extend(with_findings(spans, mapped.original, [place for _, place in found]))
         return verdicts
 
     def score(self, texts: Iterable[str]) -> dict[str, Floats]:
         """One array a score, with one value a text. This is the fastest way through many texts."""
         texts = checked(texts)
-        overlay, folder = self._terms
+        overlay, folder, _ = self._current()
         if overlay.hides:
             scores = self._scorer.score([overlay.visible(text) for text in folder.fold_many(texts)])
         else:
@@ -128,14 +163,27 @@ class Moderator:
 
     def _decide(self, term: str, state: State, norm: str | None = None) -> None:
         with self._changing:
-            overlay, folder = self._terms
-            self._use(overlay.user.plus(decided(overlay.user, [term], state, norm, folder)))
+            self._use(self._user.plus(decided(self._user, [term], state, norm, self.folder)))
 
     def _use(self, user: Lexicon) -> None:
         for term in user.only("active"):
-            check_norm(term.norm, self.score_names, f", the norm of your term {term.term!r},")
+            check_norm(
+                term.norm, (*self.score_names, *CHANNEL_NORMS), f", the norm of your term {term.term!r},"
+            )
+        self._user, phrases = user, Phrases(self.rules, time.time())
+        terms = user.plus(phrases.terms)
         # One assignment, so that a call on another thread sees either the old terms or the new.
-        self._terms = Overlay(self._model.lexicon, user), self._model.folder(user.only("active", "allowed"))
+        self._terms = (
+            Overlay(self.model.lexicon, terms),
+            self.model.folder(terms.only("active", "allowed")),
+            phrases,
+        )
+
+    def _current(self) -> tuple[Overlay, Folder, Phrases]:
+        if time.time() >= self._terms[2].expires:
+            with self._changing:
+                self._use(self._user)
+        return self._terms
 
     def _broken(
         self, scores: Floats, folded: list[str], languages: list[str], folder: Folder
@@ -149,8 +197,13 @@ class Moderator:
                 >= self._limits
             )
             # A score that the user trained has seen the user's languages.
-            over[foreign] &= again | np.isin(self.score_names, self._model.targets)
+            over[foreign] &= again | np.isin(self.score_names, self.model.targets)
         broken: dict[int, list[str]] = {}
         for row, column in np.argwhere(over).tolist():
             broken.setdefault(row, []).append(self.score_names[column])
         return broken
+
+
+def _term_causes(matches: list[Match]) -> list[Cause]:
+    terms = dict.fromkeys(match.term for match in matches)
+    return [Cause(term.norm, "term", term.term, f"the term {term.term}") for term in terms]

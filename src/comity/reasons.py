@@ -38,3 +38,17 @@ def spans_for(folded: Folded, weights: Mapping[Range, float]) -> list[Span]:
             start, term, weight = earlier.start, f"{earlier.term} {term}", max(weight, earlier.weight)
         spans.append(Span(start, end, term, round(weight, 4)))
     return spans
+
+
+def with_findings(spans: list[Span], text: str, places: Sequence[Range]) -> list[Span]:
+    """The spans, and one for each link, private detail or match of a pattern. Overlaps are joined."""
+    if not places:
+        return spans
+    joined: list[Span] = []
+    found = (Span(start, end, text[start:end], 1.0) for start, end in places)
+    for span in sorted([*spans, *found], key=lambda span: span.start):
+        if joined and span.start < joined[-1].end:
+            start, end = joined[-1].start, max(span.end, joined.pop().end)
+            span = Span(start, end, text[start:end], 1.0)
+        joined.append(span)
+    return joined

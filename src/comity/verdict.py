@@ -1,6 +1,6 @@
 """What Comity says about one text."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Literal
 
 Reason = Literal["known_term", "new_term", "implicit"]
@@ -17,6 +17,24 @@ class Span:
 
 
 @dataclass(frozen=True, slots=True)
+class Cause:
+    """One way in which a text breaks a norm.
+
+    :param name: which score, signal, term, pattern or knowledge statement it was.
+    :param detail: the same in words, such as "a link to prize.example".
+    """
+
+    norm: str
+    kind: Literal["score", "signal", "term", "pattern", "knowledge"]
+    name: str
+    detail: str
+
+    @classmethod
+    def of_score(cls, name: str, score: float) -> "Cause":
+        return cls(name, "score", name, f"a score of {score:.2f}")
+
+
+@dataclass(frozen=True, slots=True)
 class Verdict:
     """The judgement on one text.
 
@@ -24,6 +42,7 @@ class Verdict:
     :param scores: every score of the model, from 0 to 1, whether or not its norm is switched on.
     :param reason: what a flag rests on. `None` when the text is not flagged.
     :param language: `"en"`, or the code of the other language that the text is in.
+    :param causes: the rules behind the violations.
     """
 
     violations: list[str]
@@ -31,6 +50,7 @@ class Verdict:
     reason: Reason | None
     spans: list[Span]
     language: str
+    causes: list[Cause] = field(default_factory=list)
 
     @property
     def flagged(self) -> bool:
@@ -49,6 +69,9 @@ class Verdict:
             "reason": self.reason,
             "spans": [
                 {"start": s.start, "end": s.end, "term": s.term, "weight": s.weight} for s in self.spans
+            ],
+            "causes": [
+                {"norm": c.norm, "kind": c.kind, "name": c.name, "detail": c.detail} for c in self.causes
             ],
             "language": self.language,
             "covered": self.covered,

@@ -59,8 +59,7 @@ def check(
         if verdict.covered
         else [f"{verdict.language}; the model covers English, so abuse here can go unseen"]
     )
-    own = [norm for norm in verdict.violations if verdict.scores[norm] < moderator.thresholds.get(norm, 2)]
-    cause = [f"a term that you added breaks {norm}" for norm in own]
+    cause = [f"{cause.detail} breaks {cause.norm}" for cause in verdict.causes if cause.kind != "score"]
     for label, parts in (("Words", words), ("Scores", scores), ("Cause", cause), ("Language", language)):
         if parts:
             stdout.print(Text.assemble((f"{label:<9}", "bold"), inert(", ".join(parts))))

@@ -7,7 +7,9 @@ import typer
 
 from comity.model.scorer import Effort
 
-RulesOption = Annotated[str, typer.Option("--rules", help="A preset (comments, strict) or a rules file.")]
+RulesOption = Annotated[
+    str, typer.Option("--rules", help="A preset (comments, twitch, strict) or a rules file.")
+]
 ModelOption = Annotated[
     Path | None, typer.Option("--model", metavar="DIR", help="A model folder, in place of the default model.")
 ]

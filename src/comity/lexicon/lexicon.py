@@ -60,17 +60,17 @@ class Lexicon:
         """Whether each text holds a term, which puts it in the explicit subspace."""
         return np.array([bool(self.matches(text)) for text in folded], bool)
 
-    def matches(self, folded: str) -> list[Match]:
-        """The terms in a text, in any state: the longest at each place, and none across sentences."""
+    def matches(self, folded: str, overlapping: bool = False) -> list[Match]:
+        """The terms in a text, in any state: none across sentences, and the longest at each place or all."""
         lower, trie = folded.lower(), self._trie
         if not trie or trie.keys().isdisjoint(WORD.findall(lower)):
             return []
         words = list(WORD.finditer(lower))
         found: list[Match] = []
         for first, word in enumerate(words):
-            if word[0] not in trie or (found and word.start() < found[-1].end):
+            if word[0] not in trie or (found and word.start() < found[-1].end and not overlapping):
                 continue
-            node, longest = trie, None
+            node, here = trie, []
             for at in range(first, len(words)):
                 if words[at][0] not in node:
                     break
@@ -78,7 +78,6 @@ class Lexicon:
                     break
                 node = node[words[at][0]]
                 if _END in node:
-                    longest = Match(word.start(), words[at].end(), node[_END])
-            if longest:
-                found.append(longest)
+                    here.append(Match(word.start(), words[at].end(), node[_END]))
+            found += here if overlapping else here[-1:]
         return found

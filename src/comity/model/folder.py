@@ -17,12 +17,14 @@ from comity.lexicon.lexicon import Lexicon
 from comity.lexicon.terms import Term
 from comity.model.encoder import Encoder
 from comity.model.model import Cuts, Heads, Model, Part
+from comity.model.risk import Risk
 from comity.model.screen import BITS, Screen
 
 FORMAT = 1
 DEFAULT = Path(__file__).parent / "default"
 MANIFEST = "model.json"
-_NUMBERED = re.compile(r"encoder-\d+\.onnx|tokenizer-\d+\.json|part-\d+\.npz")
+_RISK = "risk.npz"
+_OPTIONAL = re.compile(r"encoder-\d+\.onnx|tokenizer-\d+\.json|part-\d+\.npz|risk\.npz")
 _loading = Lock()
 
 
@@ -65,6 +67,7 @@ def _load(path: Path, manifest: bytes) -> Model:
             np.load(path / "trained-on.npy"),
             tuple(described["targets"]),
             described["version"],
+            load_risk(path) if _RISK in described["sizes"] else None,
         )
     except ModelError:
         raise
@@ -81,6 +84,12 @@ def _load_part(path: Path, names: list[str], split: list[str], encoder: Encoder)
     if len(screen.table) != 1 << BITS or {len(screen.bias), heads.weights.shape[-1]} != {len(names)}:
         raise ValueError(f"{path.name} does not fit {MANIFEST}")
     return Part(tuple(names), screen, encoder, heads)
+
+
+def load_risk(folder: Path = DEFAULT) -> Risk:
+    with (folder / _RISK).open("rb") as file, np.load(file) as arrays:
+        names, bias, *rest = (arrays[field.name] for field in fields(Risk))
+    return Risk(tuple(names.tolist()), float(bias), *rest)
 
 
 def check_destination(folder: Path) -> None:
@@ -101,7 +110,7 @@ def save(model: Model, folder: Path, name: str, card: str) -> Model:
     """Write a model and its card. Its version is its name and a digest of its files."""
     check_destination(folder)
     encoders = list(dict.fromkeys(part.encoder for part in model.parts))
-    with replacing_folder(folder, stale=_NUMBERED) as draft:
+    with replacing_folder(folder, stale=_OPTIONAL) as draft:
         for number, encoder in enumerate(encoders):
             (draft / f"encoder-{number}.onnx").write_bytes(encoder.graph)
             (draft / f"tokenizer-{number}.json").write_text(encoder.tokenizer, encoding="utf-8")
@@ -109,6 +118,8 @@ def save(model: Model, folder: Path, name: str, card: str) -> Model:
             screen = {f"screen_{key}": array for key, array in vars(part.screen).items()}
             heads = {key: getattr(part.heads, key).astype(np.float32) for key in ("weights", "bias", "blend")}
             np.savez(draft / f"part-{number}.npz", **screen, **heads)
+        if model.risk:
+            np.savez(draft / _RISK, **asdict(model.risk))
         # A model gets shared, so it keeps no one's messages.
         (draft / "lexicon.json").write_text(
             storage.dumps(replace(term, examples=()) for term in model.lexicon)

@@ -11,6 +11,7 @@ from comity.lexicon.lexicon import Lexicon
 from comity.lexicon.terms import Term
 from comity.model.arrays import Floats, Mask, largest
 from comity.model.encoder import Encoded, Encoder
+from comity.model.risk import Risk
 from comity.model.screen import Screen
 from comity.text.fold import Folder
 
@@ -91,6 +92,7 @@ class Model:
     trained_on: NDArray[np.uint64]
     targets: tuple[str, ...] = ()
     version: str = "unsaved"
+    risk: Risk | None = None
 
     @cached_property
     def names(self) -> tuple[str, ...]:

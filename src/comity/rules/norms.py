@@ -1,6 +1,7 @@
-"""The names of the scores that the default model gives."""
+"""The names of scores, norms and signals."""
 
 from collections.abc import Sequence
+from typing import Literal
 
 from comity.errors import InputError
 
@@ -23,6 +24,36 @@ SCORES = (
     "advertising",
     "backseating",
 )
+# Norms that only a channel can judge, with their default thresholds. That of incivility is a risk.
+CHANNEL_NORMS = {"repetition": 0.5, "other_streamers": 0.5, "language": 0.5, "incivility": 0.25}
+# The 15 norms of Moon et al. 2023 in their 8 groups. The paper counts a threat as harassment.
+GROUPS = {
+    "discrimination": ("discrimination",),
+    "hib": ("harassment", "threat"),
+    "privacy": ("doxing",),
+    "inappropriate": ("nsfw", "self_harm", "illegal", "spoiler"),
+    "off_topic": ("controversial", "begging"),
+    "spam": ("repetition", "advertising"),
+    "meta_rules": ("backseating", "other_streamers", "language"),
+    "incivility": ("incivility",),
+}
+# What is measured rather than learned: each signal's norm and, if it counts something, its default limit.
+SIGNALS: dict[str, tuple[str, int | None]] = {
+    "repeats": ("repetition", 4),
+    "flood": ("repetition", 9),
+    "walls": ("repetition", 120),
+    "capitals": ("repetition", 60),
+    "art": ("repetition", 40),
+    "zalgo": ("repetition", 12),
+    "waves": ("repetition", 5),
+    "copies": ("repetition", None),
+    "links": ("advertising", None),
+    "disguised_links": ("advertising", None),
+    "details": ("doxing", None),
+}
+
+# Whom harassment is aimed at: `inside` is anyone else in the broadcast.
+Target = Literal["broadcaster", "inside", "outside"]
 
 
 def check_norm(name: str, names: Sequence[str], whose: str = "") -> str:

@@ -1,62 +1,103 @@
-"""Which norms flag, and from what score."""
+"""A community's rules, and the presets."""
 
-import tomllib
-from collections.abc import Mapping
-from pathlib import Path
-from typing import Any
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import get_args
 
-from comity.errors import InputError
-from comity.rules.norms import ABUSE, DESCRIPTIVE, SCORES
+from comity.rules.actions import REVIEW, Action
+from comity.rules.norms import ABUSE, DESCRIPTIVE, SCORES, SIGNALS, Target
+from comity.rules.patterns import Pattern
+from comity.verdict import Cause
 
-FORMAT = 1
-PRESETS = {"comments": ABUSE, "strict": tuple(score for score in SCORES if score not in DESCRIPTIVE)}
+PRESETS = {
+    "comments": ABUSE,
+    "strict": (*(score for score in SCORES if score not in DESCRIPTIVE), "repetition", "incivility"),
+    "twitch": (
+        *ABUSE, "nsfw", "self_harm", "doxing", "illegal", "begging", "advertising", "repetition", "incivility"
+    ),
+}  # fmt: skip
+# The links that the preset twitch lets through.
+_FAMILIAR_LINKS = (
+    "twitch.tv", "youtube.com", "youtu.be", "twitter.com", "x.com", "bsky.app", "reddit.com", "redd.it",
+    "imgur.com", "gyazo.com", "streamable.com", "wikipedia.org", "fandom.com", "liquipedia.net",
+    "steampowered.com", "spotify.com", "google.com", "7tv.app", "betterttv.com", "frankerfacez.com",
+)  # fmt: skip
+_RUNS_THE_CHANNEL = ("broadcaster", "moderator", "staff", "bot")
 
 
-def thresholds(
-    rules: str | Path, defaults: Mapping[str, float], trained: tuple[str, ...]
-) -> dict[str, float]:
-    """The threshold of each norm that a preset or a rules file switches on.
+@dataclass(frozen=True)
+class Rule:
+    """What follows when one norm, signal, term or pattern is broken.
 
-    :param defaults: the model's threshold for each of its scores.
-    :param trained: scores that the user trained, which are on unless the file says otherwise.
+    :param limit: a norm's threshold or a signal's limit. `None` leaves a score's to the model.
+    :param until: when the rule expires, in Unix seconds.
     """
-    described: dict[str, Any] = {"preset": rules} if rules in PRESETS else _read(Path(rules))
-    chosen = {name: defaults[name] for name in (*PRESETS[described.get("preset", "comments")], *trained)}
-    for name, norm in described.get("norms", {}).items():
-        where = f"{rules}: [norms.{name}]"
-        if name not in defaults:
-            raise InputError(f"{where} is not a score of this model, which has {', '.join(defaults)}.")
-        _check_keys(norm, {"enabled": [bool], "threshold": [float, int]}, where)
-        chosen[name] = norm.get("threshold", defaults[name])
-        if not 0 < chosen[name] <= 1:
-            raise InputError(f"{where} has the threshold {chosen[name]}. It must be over 0 and at most 1.")
-        if not norm.get("enabled", True):
-            del chosen[name]
-    return chosen
+
+    norm: str
+    limit: float | None = None
+    exempt: tuple[str, ...] = ()
+    action: Action = REVIEW
+    offline_action: Action | None = None
+    targets: tuple[Target, ...] = get_args(Target)
+    until: float = math.inf
+
+    @classmethod
+    def of(cls, norm: str) -> "Rule":
+        """A norm's default. No role excuses abuse, and anyone's talk of self-harm should reach a person."""
+        return cls(norm, exempt=() if norm in (*ABUSE, "self_harm") else _RUNS_THE_CHANNEL)
 
 
-def _read(path: Path) -> dict[str, Any]:
-    if not path.is_file():
-        raise InputError(f"The rules {str(path)!r} are neither a file nor a preset ({', '.join(PRESETS)}).")
-    try:
-        described = tomllib.loads(path.read_text(encoding="utf-8-sig"))
-    except ValueError as error:
-        raise InputError(f"{path} is not TOML in UTF-8: {error}") from error
-    _check_keys(described, {"format": [int], "preset": [str], "norms": [dict]}, str(path))
-    if described.get("format", FORMAT) != FORMAT:
-        raise InputError(
-            f"{path} has format {described['format']} and this Comity reads {FORMAT}. Upgrade Comity."
-        )
-    if described.get("preset", "comments") not in PRESETS:
-        raise InputError(f"{path}: the preset {described['preset']!r} is not one of {', '.join(PRESETS)}.")
-    return described
+@dataclass(frozen=True)
+class Rules:
+    """The rules that are switched on. `terms` and `allowed` are keyed by a term's spelling.
+
+    :param allowed: when each term that is hidden from the model stops being so.
+    :param steps: the ladder of the action `penalty`.
+    :param lapse: the seconds for which an offence counts.
+    """
+
+    norms: dict[str, Rule]
+    signals: dict[str, Rule]
+    terms: dict[str, Rule] = field(default_factory=dict)
+    allowed: dict[str, float] = field(default_factory=dict)
+    patterns: dict[Pattern, Rule] = field(default_factory=dict)
+    links: tuple[str, ...] = ()
+    languages: tuple[str, ...] = ("en",)
+    streamers: tuple[str, ...] = ()
+    emotes: tuple[str, ...] = ()
+    knowledge: tuple[str, ...] = ()
+    steps: tuple[Action, ...] = (Action("warn"), Action("timeout", 60), Action("timeout", 600))
+    lapse: int = 86_400
+
+    @classmethod
+    def preset(cls, name: str, trained: Iterable[str] = ()) -> "Rules":
+        """:param trained: scores that the user trained, which are on in every preset."""
+        norms = {norm: Rule.of(norm) for norm in (*PRESETS[name], *trained)}
+        links = _FAMILIAR_LINKS if name == "twitch" else ()
+        return cls(norms, signals_of(norms, bool(links)), links=links)
+
+    @cached_property
+    def _by_kind(self) -> dict[str, dict[str, Rule]]:
+        patterns = {pattern.written: rule for pattern, rule in self.patterns.items()}
+        return {"signal": self.signals, "term": self.terms, "pattern": patterns}
+
+    def rule_for(self, cause: Cause) -> Rule:
+        found = self._by_kind.get(cause.kind, {})
+        return found.get(cause.name) or self.norms.get(cause.norm) or Rule.of(cause.norm)
 
 
-def _check_keys(table: Any, kinds: Mapping[str, list[type]], where: str) -> None:
-    if not isinstance(table, dict):
-        raise InputError(f"{where} must be a table with the keys {', '.join(kinds)}.")
-    for key, value in table.items():
-        if key not in kinds:
-            raise InputError(f"{where} has the key {key!r}. The keys are {', '.join(kinds)}.")
-        if type(value) not in kinds[key]:
-            raise InputError(f"{where}: {value!r} is the wrong kind of value for {key}.")
+def signal_rule(name: str, norms: dict[str, Rule]) -> Rule:
+    """A signal takes after its norm."""
+    norm, limit = SIGNALS[name]
+    return replace(norms.get(norm) or Rule.of(norm), limit=limit)
+
+
+def signals_of(norms: dict[str, Rule], links: bool) -> dict[str, Rule]:
+    """The signals of the norms that are on. Plain links break a rule only where there is a list of them."""
+    return {
+        name: signal_rule(name, norms)
+        for name, (norm, _) in SIGNALS.items()
+        if (links if name == "links" else norm in norms)
+    }

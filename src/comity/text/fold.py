@@ -13,7 +13,7 @@ _CONTROLS = bytes([*range(9), *range(14, 32), 127])
 _LONGEST_REMEMBERED, _MOST_REMEMBERED = 80, 50_000
 
 
-class _Rewrite:
+class Rewrite:
     """One round of replacements in a text, with the map from new offsets to old."""
 
     def __init__(self, edits: Sequence[Edit]) -> None:
@@ -37,7 +37,7 @@ class _Rewrite:
 class Folded:
     """A folded text that knows where each of its characters came from."""
 
-    def __init__(self, original: str, text: str, rewrites: Sequence[_Rewrite]) -> None:
+    def __init__(self, original: str, text: str, rewrites: Sequence[Rewrite]) -> None:
         self.original = original
         self.text = text
         self._rewrites = rewrites
@@ -61,7 +61,7 @@ class Folder:
         """Fold one text, keeping offsets."""
         simple = plain(text)
         by_word = self._edits(simple, as_bytes(simple))
-        return Folded(text, _apply(simple, by_word), [_Rewrite(_character_edits(text)), _Rewrite(by_word)])
+        return Folded(text, apply(simple, by_word), [Rewrite(_character_edits(text)), Rewrite(by_word)])
 
     def fold_joined(self, texts: Sequence[str]) -> str:
         """Fold a batch into one string with `SEPARATOR` between the texts. The bulk path: no offsets."""
@@ -71,7 +71,7 @@ class Folder:
             if raw.count(0) >= len(texts):
                 joined = SEPARATOR.join(map(plain, texts))
             raw = as_bytes(joined := joined.encode().translate(None, _CONTROLS[1:]).decode())
-        return _apply(joined, self._edits(joined, raw))
+        return apply(joined, self._edits(joined, raw))
 
     def fold_many(self, texts: Sequence[str]) -> list[str]:
         return [text for batch in batches(texts) for text in self.fold_joined(batch).split(SEPARATOR)]
@@ -109,7 +109,7 @@ def _joins_emoji(text: str, position: int) -> bool:
     return text[position - 1] == "\u200d" and PLAIN[ord(text[position])].startswith(" :")
 
 
-def _apply(text: str, edits: Sequence[Edit]) -> str:
+def apply(text: str, edits: Sequence[Edit]) -> str:
     parts: list[str] = []
     position = 0
     for start, end, replacement in edits:

@@ -1,0 +1,125 @@
+"""A channel's rules and knowledge, and what they make of a message before any context counts."""
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from typing import Protocol
+
+import numpy as np
+
+from comity.chat.knowledge import Knowledge
+from comity.chat.names import Names
+from comity.message import Message
+from comity.model.arrays import logit, sigmoid
+from comity.model.model import Model
+from comity.model.risk import Risk
+from comity.reasons import spans_for
+from comity.rules.norms import CHANNEL_NORMS, SIGNALS
+from comity.rules.rules import Rules
+from comity.text.disguises import Edit
+from comity.text.fold import Folder, Rewrite, apply
+from comity.text.language import LANGUAGES, wrong_language
+from comity.verdict import Cause, Span, Verdict
+
+_ACTION = re.compile(r"\s*(?:/me|\x01ACTION) +")
+
+
+class Judge(Protocol):
+    """What a channel needs of a `Moderator`."""
+
+    model: Model
+    risk: Risk
+    rules: Rules
+    thresholds: dict[str, float]
+
+    @property
+    def folder(self) -> Folder: ...
+
+    def check_many(self, texts: Iterable[str], explain: bool = False) -> list[Verdict]: ...
+
+
+class Reading:
+    """A message as its channel reads it: with no action prefix, and known meanings spelled out."""
+
+    __slots__ = ("_edits", "_prefix", "message", "text", "written")
+
+    def __init__(self, message: Message, knowledge: Knowledge) -> None:
+        prefix = _ACTION.match(message.text)
+        self.message, self._prefix = message, prefix.end() if prefix else 0
+        self.written = message.text[self._prefix :].removesuffix("\x01") if prefix else message.text
+        self._edits: Sequence[Edit] = knowledge.edits(self.written)
+        self.text = apply(self.written, self._edits) if self._edits else self.written
+
+    def moved(self, spans: Iterable[Span]) -> list[Span]:
+        """Spans of `text` as spans of the message. Those within one spelled-out meaning become one."""
+        rewrite, moved = Rewrite(self._edits), list[Span]()
+        for span in sorted(spans, key=lambda span: span.start):
+            start, end = (edge + self._prefix for edge in rewrite.origin(span.start, span.end))
+            if moved and start < moved[-1].end:
+                last = moved.pop()
+                span = Span(0, 0, f"{last.term} {span.term}", max(last.weight, span.weight))
+                start, end = last.start, max(end, last.end)
+            moved.append(replace(span, start=start, end=end))
+        return moved
+
+
+class Setting:
+    def __init__(self, name: str, judge: Judge, statements: Iterable[str], category: str | None) -> None:
+        self.judge, self.rules = judge, (rules := judge.rules)
+        self.knowledge = Knowledge([*rules.knowledge, *statements], category, judge.model.vocabulary)
+        self.names = Names([name, *self.knowledge.aliases], rules.streamers)
+        self._emotes = (*rules.emotes, *self.knowledge.emotes)
+        self.limits = {
+            signal: (rules.signals[signal].limit if signal in rules.signals else None) or limit or 1
+            for signal, (norm, limit) in SIGNALS.items()
+            if norm == "repetition"
+        }
+        self.thresholds = {
+            norm: (rules.norms[norm].limit if norm in rules.norms else None) or threshold
+            for norm, threshold in CHANNEL_NORMS.items()
+        }
+        self._reads_words = bool(self.knowledge.terms or rules.norms.keys() & {"language", "other_streamers"})
+
+    def emotes(self, message: Message) -> tuple[str, ...]:
+        return (*message.emotes, *self._emotes) if message.emotes else self._emotes
+
+    def apply(
+        self, reading: Reading, alone: Verdict, sore: bool
+    ) -> tuple[dict[str, float], list[Cause], list[Span]]:
+        """The scores, causes and spans of the verdict on a reading's text, as this channel changes them."""
+        scores, causes, spans = alone.scores.copy(), alone.causes.copy(), alone.spans
+        for norm, shift in self.knowledge.shifts(sore).items():
+            if shift < 0 or alone.covered:
+                scores[norm] = round(float(sigmoid(logit(np.array(scores[norm])) + shift)), 4)
+                causes = [cause for cause in causes if (cause.kind, cause.name) != ("score", norm)]
+                if alone.covered and scores[norm] >= self.judge.thresholds.get(norm, 2):
+                    causes.insert(0, Cause.of_score(norm, scores[norm]))
+        if self._reads_words:
+            spans = spans + self._read_words(reading, scores, causes)
+        return scores, causes, reading.moved(spans) if spans else []
+
+    def _read_words(self, reading: Reading, scores: dict[str, float], causes: list[Cause]) -> list[Span]:
+        folder = self.judge.folder
+        folded = folder.fold(reading.text)
+        matches = self.knowledge.terms.matches(folded.text)
+        causes += dict.fromkeys(self.knowledge.cause(match.term) for match in matches)
+        if "other_streamers" in self.rules.norms:
+            named = self.names.streamers(folded.text)
+            scores["other_streamers"], matches = float(bool(named)), matches + named
+            for name in dict.fromkeys(match.term.term for match in named):
+                causes.append(Cause("other_streamers", "signal", "streamers", f"the streamer {name}"))
+        if "language" in self.rules.norms:
+            emotes = self.emotes(reading.message)
+            text = (
+                " ".join(word for word in reading.text.split() if word not in emotes)
+                if emotes
+                else reading.text
+            )
+            plainly = folder.fold(text).text if emotes else folded.text
+            code = wrong_language(text, plainly, folder.english, self.rules.languages)
+            scores["language"] = float(code is not None)
+            if code:
+                causes.append(
+                    Cause("language", "signal", "languages", LANGUAGES.get(code, "another language"))
+                )
+        return spans_for(folded, {match[:2]: 1.0 for match in matches}) if matches else []

@@ -1,0 +1,106 @@
+"""The measures of repetition: of a message's shape, of its author's pace, and of copies by others."""
+
+from zlib import crc32
+
+from comity.chat.setting import Setting
+from comity.chat.shape import Shape
+from comity.chat.tallies import refreshed
+from comity.chat.verdict import Wave
+from comity.chat.window import Line, Window
+from comity.verdict import Cause
+
+_DETAILS = {
+    "repeats": "the same message {:.0f} times",
+    "flood": "{:.0f} messages in a few seconds",
+    "walls": "a wall of text",
+    "capitals": "{:.0f} capital letters",
+    "art": "text art",
+    "zalgo": "piled-up accents (Zalgo)",
+    "waves": "near-copies from {:.0f} accounts",
+    "copies": "a new account's copy of another's message",
+}
+_FLOOD_SECONDS, _SHORT_REPEAT_SECONDS = 15, 30
+# A message of this many words and characters is a statement. Anything less is a reaction, as GG is.
+_STATEMENT_WORDS, _STATEMENT_CHARACTERS = 4, 20
+_SENTENCE_WORDS, _SENTENCES_KEPT = 7, 300
+# From this many messages in the channel, an author is a regular.
+REGULAR = 5
+_STRANGERS_IN_A_WAVE = 0.75
+
+
+def strength(measures: dict[str, float], setting: Setting) -> tuple[float, list[Cause]]:
+    """The score of repetition, which is a half when a measure is at its limit, and the causes."""
+    shares = {name: value / setting.limits[name] for name, value in measures.items() if value}
+    highest, threshold = max(shares.values()), setting.thresholds["repetition"]
+    score = round(highest / (highest + 1), 4)
+    if score < threshold:
+        return score, []
+    return score, [
+        Cause("repetition", "signal", name, _DETAILS[name].format(measures[name]))
+        for name, share in shares.items()
+        if name in setting.rules.signals and round(share / (share + 1), 4) >= threshold
+    ]
+
+
+def of_shape(shape: Shape) -> dict[str, float]:
+    return {
+        # New text makes a wall at five times the length at which repeated text does.
+        "walls": max(shape.repeated, shape.prose / 5),
+        "capitals": shape.capitals * (shape.capitals > 0.8 * shape.letters),
+        "art": shape.drawing,
+        "zalgo": shape.stacked,
+    }
+
+
+def is_statement(shape: Shape) -> bool:
+    return shape.prose - shape.repeated >= _STATEMENT_CHARACTERS and (
+        shape.words >= _STATEMENT_WORDS and shape.skeleton.count(" ") + 1 >= _STATEMENT_WORDS
+    )
+
+
+def of_author(line: Line, own: list[Line]) -> dict[str, float]:
+    """A reaction may be repeated after half a minute, and emotes alone count half."""
+    if len(own) == 1:
+        return {"repeats": 1, "flood": 1}
+    earliest = float("-inf") if is_statement(line.shape) else line.time - _SHORT_REPEAT_SECONDS
+    repeats = flood = 0
+    for earlier in own:
+        repeats += earlier.copies is line.copies and earlier.time >= earliest
+        flood += earlier.time >= line.time - _FLOOD_SECONDS
+    return {"repeats": repeats if line.shape.words else (repeats + 1) / 2, "flood": flood}
+
+
+def wave_of(line: Line, window: Window, accounts: float, flagged: bool, channel: str) -> Wave | None:
+    """The wave that a message starts or joins. Regulars are in one only if their text breaks a rule."""
+    copies = line.copies
+    if not copies.wave and len(copies.authors) >= accounts:
+        strangers = copies.strangers >= max(accounts, _STRANGERS_IN_A_WAVE * len(copies.authors))
+        if flagged or (strangers and is_statement(line.shape)):
+            earlier = [other for other in window.lines if other.copies is copies and other is not line]
+            digest = crc32(f"{channel} {line.time} {copies.skeleton}".encode(errors="replace"))
+            members = (other.message for other in earlier if flagged or not _is_regular(other))
+            copies.wave = Wave(f"{digest:08x}", tuple(members))
+    return copies.wave if flagged or not _is_regular(line) else None
+
+
+def _is_regular(line: Line) -> bool:
+    return line.met >= REGULAR or bool(line.message.roles)
+
+
+class Originals:
+    """Recent ordinary sentences, by digest, with their authors. Bots repost them to look real."""
+
+    def __init__(self) -> None:
+        self._authors: dict[str, str | None] = {}
+
+    def is_stolen(self, line: Line) -> bool:
+        shape = line.shape
+        if shape.words < _SENTENCE_WORDS or shape.emotes or shape.repeated > shape.prose / 3:
+            return False
+        if 4 * (shape.capitals + shape.symbols) > shape.letters:
+            return False
+        key = f"{crc32(line.copies.skeleton.encode(errors='replace')):x}"
+        author = refreshed(self._authors, key, line.author, _SENTENCES_KEPT)
+        if author != line.author and not line.stranger:
+            self._authors[key] = None  # regulars copy it, so it is a meme
+        return line.stranger and author not in (None, line.author)

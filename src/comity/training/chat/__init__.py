@@ -1,0 +1,1 @@
+"""Learning from what moderators removed, after Moon et al. 2023."""
