@@ -9,14 +9,14 @@ import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 from filelock import FileLock, Timeout
 
 from comity.errors import InputError
 from comity.scanning.batches import Judge
 from comity.scanning.values import as_json
-from comity.verdict import Span, Verdict
+from comity.verdict import Cause, Span, Verdict
 
 
 class Journal:
@@ -35,7 +35,7 @@ class Journal:
         start = self._file.tell()
         line = self._file.readline()
         with suppress(ValueError, TypeError, KeyError):
-            verdicts = [Verdict(**v | {"spans": [Span(**s) for s in v["spans"]]}) for v in json.loads(line)]
+            verdicts = [_verdict(fields) for fields in json.loads(line)]
             if line.endswith(b"\n") and len(verdicts) == len(texts):
                 self.recalled += len(verdicts)
                 return verdicts
@@ -76,3 +76,8 @@ def unfinished_scan(target: Path, identity: object) -> Iterator[tuple[Journal, P
     finally:
         if not resumable:
             shutil.rmtree(folder, ignore_errors=True)
+
+
+def _verdict(fields: dict[str, Any]) -> Verdict:
+    spans, causes = [Span(**s) for s in fields["spans"]], [Cause(**c) for c in fields["causes"]]
+    return Verdict(**fields | {"spans": spans, "causes": causes})
