@@ -133,7 +133,11 @@ def test_the_older_shape_names_its_channel_last(tmp_path):
     assert read(tmp_path, gzip.compress(content.encode())).channels == ["pond"] * 1000
 
 
-@pytest.mark.parametrize("save", [json.dumps, lines])
+def array_of_lines(records):
+    return "[\n" + ",\n".join(map(json.dumps, records)) + "\n]"
+
+
+@pytest.mark.parametrize("save", [json.dumps, lines, array_of_lines])
 def test_chat_downloader(tmp_path, save):
     got = read(tmp_path, save(DOWNLOADED))
     assert got.events == [
@@ -156,6 +160,11 @@ def test_yt_dlp(tmp_path):
         Removal("ban", None, NOON + 3, author_id="UC1"),
     ]
     assert (got.channels[0], got.log.problems) == ("pond", ["line 5: not valid JSON (Unterminated string)"])
+
+
+def test_json_lines_may_start_in_the_middle_of_one(tmp_path):
+    got = read(tmp_path, lines(LIVE_CHAT[:1] * 2)[30:])
+    assert (len(got.said), got.log.unreadable) == (1, 1)
 
 
 def test_discord(tmp_path):
@@ -219,6 +228,9 @@ def test_spellings_of_one_moment(tmp_path, stamp):
     ("stamps", "times"),
     [
         (["0", "1,5", "", "1.234,5"], [0, 1.5, 1.5, 1234.5]),
+        (["5E-01", "1.234", "999", "1,234"], [0.5, 1.234, 999, 1234]),
+        (["999", "1.000", "1.001"], [999, 1000, 1001]),
+        (["5000.5", "1.234"], [5000.5, 1.234]),
         (["0:00:05", "1:02:03", "26:00:00"], [5, 3723, 93600]),
         (["-0:05", "1:41", "1:00:00"], [-5, 101, 3600]),
         (["23:59", "0:01"], [86340, 86460]),
@@ -248,8 +260,9 @@ def test_times_that_cannot_be_settled_are_refused(tmp_path, stamp, cause):
         read(tmp_path, timed(stamp), "a.csv")
 
 
-def test_a_workbook_with_the_date_and_time_apart(tmp_path):
-    rows = [["Chat export"], [], ["Date", "Time", "Text"], [datetime.date(2024, 9, 2), datetime.time(12), 7]]
+@pytest.mark.parametrize("day", [datetime.date(2024, 9, 2), 45537])
+def test_a_workbook_with_the_date_and_time_apart(tmp_path, day):
+    rows = [["Chat export"], [], ["Date", "Time", "Text"], [day, datetime.time(12), 7]]
     assert read(tmp_path, workbook(Chat=rows), "a.xlsx").events == [Message("row 4", "7", NOON)]
 
 

@@ -47,7 +47,9 @@ class Chatty(LineReader):
         if said := _SAID.match(body):
             prefixes, name, login = said.groups()
             held = _roles(prefixes) if prefixes else ()
-            message = Message((login or name).lower(), body[said.end() :], self.clock.said(time), roles=held)
+            message = Message(
+                (login or name).lower(), body[said.end() :].rstrip(" "), self.clock.said(time), roles=held
+            )
             self._recent.append(message)
             return (message,)
         body = body.rstrip()

@@ -31,14 +31,6 @@ class Export(NamedTuple):
 
 
 def find_export(source: Source) -> Export | None:
-    if not "".join(source.head).lstrip().startswith(("{", "[", '"')):
-        return None
-    lines = []
-    for line in source.head:
-        with suppress(InputError):
-            lines += [fields_of(Line(line))] if line.startswith("{") else []
-    if reader := _reader(lines, {}):
-        return Export(reader, None)
     records: list[Fields] = [{}]
     about: Fields = {}
     # Only the start is at hand, so the document is bound to seem cut short.
@@ -48,8 +40,13 @@ def find_export(source: Source) -> Export | None:
                 about[key] = value
             elif key in _RECORD_ARRAYS and isinstance(value, dict):
                 records.append(value)
-    reader = _reader(records, about)
-    return Export(reader, about) if reader else None
+    if reader := _reader(records, about):
+        return Export(reader, about)
+    lines = []
+    for line in source.head:
+        with suppress(InputError):
+            lines.append(fields_of(Line(line)))
+    return Export(reader, None) if (reader := _reader(lines, {})) else None
 
 
 def export_layout(export: Export, source: Source, channel: str, stack: ExitStack) -> Layout:

@@ -86,11 +86,12 @@ def _line_reader(source: Source) -> type[LineReader] | None:
 
     if share(best := max((Irc, Justlog, Chatty), key=share)) >= 1 / 3:
         return best
-    if share(NamedLines) < 1 / 2 or (
-        not NamedLines.sign.match(bodies[0]) and find_dialect(source, TEXT_KEYS).header.names_text
-    ):
+    stamped, named_share = _is_stamped(lines), share(NamedLines)
+    if named_share < (1 / 4 if stamped else 1 / 2):
         return None
-    return Chatterino if _is_stamped(lines) and share(Chatterino) >= 0.9 * share(NamedLines) else NamedLines
+    if not NamedLines.sign.match(bodies[0]) and find_dialect(source, TEXT_KEYS).header.names_text:
+        return None
+    return Chatterino if stamped and share(Chatterino) >= 0.9 * named_share else NamedLines
 
 
 def _first_lines(source: Source) -> list[str]:

@@ -40,7 +40,7 @@ class IrcLine(NamedTuple):
 
 def parse_line(line: str) -> IrcLine:
     """Split a line into its parts, or raise `InputError`."""
-    if not (found := _LINE.fullmatch(line.rstrip("\r\n"))):
+    if not (found := _LINE.fullmatch(line.rstrip("\r\n "))):
         raise InputError("not a line of IRC")
     written, prefix, command, text = found.groups("")
     tags = {}
@@ -107,7 +107,7 @@ def _message(author: str, text: str, time: float | None, tags: dict[str, str]) -
 
 def _emotes(text: str, places: str) -> tuple[str, ...]:
     """Each emote at its first place. Twitch's places sometimes miss, so only whole words count."""
-    words = text.split()
+    words = set(text.split())
     found = (text[int(start) : int(end) + 1] for start, end in _EMOTE.findall(places))
     return tuple(word for word in found if word in words)
 

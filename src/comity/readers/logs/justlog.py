@@ -37,7 +37,7 @@ class Justlog(LineReader):
     def read_body(self, body: str, time: float | None) -> Sequence[Event]:
         if not (line := _LINE.match(body)):
             raise InputError("no #channel after the time")
-        self.channel, author, text = line[1].lower(), (line[2] or "").lower(), body[line.end() :]
+        self.channel, author, text = line[1].lower(), (line[2] or "").lower(), body[line.end() :].rstrip(" ")
         if author:
             action = self._may_be_rustlog and _RUSTLOG_ACTION.fullmatch(text)
             if not action or action[1].lower() != author:

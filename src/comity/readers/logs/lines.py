@@ -55,7 +55,7 @@ class LineReader(Reader):
     def notice(self, body: str, time: float | None) -> Sequence[Event]:
         """Pass over a line that is neither chat nor moderation, if it is a known notice."""
         lost_its_stamp = time is None and self.clock.tick is not None
-        if lost_its_stamp or (body.strip() and not _NOTICE.search(body)):
+        if lost_its_stamp or (body.strip() and not _NOTICE.search(body.strip())):
             raise InputError("not a message, a moderator's action or a known notice")
         return ()
 

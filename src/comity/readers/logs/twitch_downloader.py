@@ -20,7 +20,9 @@ class TwitchDownloader(ExportReader):
 
     @staticmethod
     def recognises(record: Fields, about: Fields) -> bool:
-        return {"commenter", "message"} <= record.keys() or {"streamer", "video"} <= about.keys()
+        if "commenter" in record and isinstance(record.get("message"), dict):
+            return True
+        return all(isinstance(about.get(key), dict) for key in ("streamer", "video"))
 
     def describe(self, about: Fields) -> None:
         places = (
