@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from comity.cli import lexicon
+from comity.cli import lexicon, rules
 from comity.cli.check import check
 from comity.cli.evaluate import evaluate
 from comity.cli.scan import scan
@@ -20,6 +20,7 @@ app = typer.Typer(
 for command in (check, scan, train, evaluate, download):
     app.command()(command)
 app.add_typer(lexicon.app, name="lexicon")
+app.add_typer(rules.app, name="rules")
 
 
 @app.callback(invoke_without_command=True)
@@ -42,5 +43,6 @@ def main() -> None:
             if isinstance(error, OSError) and error.filename
             else str(error)
         )
-        stderr.print(inert(f"Error: {cause}"))
+        for line in cause.split("\n"):
+            stderr.print(inert(f"Error: {line}"))
         sys.exit(1)

@@ -4,6 +4,7 @@ import re
 from typing import Literal, NamedTuple, get_args
 
 from comity.errors import InputError
+from comity.rules.suggestions import did_you_mean
 
 # From the mildest to the strongest. `penalty` stands for the author's next step on the ladder.
 Kind = Literal["review", "delete", "warn", "timeout", "ban", "penalty"]
@@ -23,8 +24,8 @@ class Action(NamedTuple):
         kind, _, length = written.strip().lower().partition(" ")
         if kind not in KINDS or bool(length) != (kind == "timeout"):
             raise InputError(
-                f"{written!r} is no action. Use review, delete, warn, ban, penalty, or timeout with a "
-                "length such as 'timeout 10m'."
+                f"{written!r} is no action.{'' if kind in KINDS else did_you_mean(kind, KINDS)} Use review, "
+                "delete, warn, ban, penalty, or timeout with a length such as 'timeout 10m'."
             )
         seconds = duration(length) if length else None
         if seconds and seconds > LONGEST_TIMEOUT:

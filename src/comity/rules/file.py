@@ -1,12 +1,11 @@
 """From a rules file to `Rules`, or to errors that name their lines."""
 
+import codecs
 import math
 import re
 import tomllib
-from bisect import bisect_left
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import replace
-from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -14,90 +13,113 @@ from pydantic import ValidationError
 
 from comity.errors import InputError
 from comity.lexicon.overlay import undisguised
-from comity.lexicon.terms import spelling
+from comity.lexicon.terms import MAX_TERM_LENGTH, spelling
 from comity.model.model import Model
+from comity.rules.lines import Lines, Place
 from comity.rules.norms import SIGNALS
+from comity.rules.problems import of_syntax, of_value
 from comity.rules.rules import PRESETS, Rule, Rules, signal_rule, signals_of
-from comity.rules.schema import TABLES, Consequences, NormTable, PhraseTable, RulesFile
+from comity.rules.schema import LATER_FORMAT, Consequences, NormTable, PhraseTable, RulesFile
+from comity.rules.suggestions import did_you_mean
 
 MAX_RULES_BYTES = 1_000_000
-_ERRORS_SHOWN = 10
-
-Place = Sequence[str | int]
+_ERRORS_SHOWN = 100
 
 
 def read_rules(path: Path, model: Model) -> Rules:
     if not path.is_file():
-        raise InputError(f"The rules {str(path)!r} are neither a file nor a preset ({', '.join(PRESETS)}).")
+        raise InputError(
+            f"The rules {str(path)!r} are neither a file nor a preset ({', '.join(PRESETS)})."
+            + did_you_mean(str(path), PRESETS)
+        )
     with path.open("rb") as file:
         raw = file.read(MAX_RULES_BYTES + 1)
+    _check_size(raw, str(path))
     try:
-        return parse_rules(raw.decode("utf-8-sig"), str(path), model)
+        text = raw.decode("utf-16" if raw[:2] in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE) else "utf-8")
     except UnicodeDecodeError as error:
         line = raw.count(b"\n", 0, error.start) + 1
-        raise InputError(f"{path}, line {line}: this is not TOML in UTF-8. Save it as UTF-8.") from None
+        raise InputError(
+            f"{path}, line {line}: this is not TOML in UTF-8. It may be in Windows-1252 (ANSI). "
+            "Save it as UTF-8."
+        ) from None
+    return parse_rules(text, str(path), model)
 
 
 def parse_rules(text: str, name: str, model: Model) -> Rules:
-    """:param name: what errors call the text."""
-    if len(text.encode(errors="replace")) > MAX_RULES_BYTES:
-        raise InputError(f"{name} is over the limit of {MAX_RULES_BYTES:,} bytes.")
+    """An error has a line for each thing that is wrong.
+
+    :param name: what errors call the text.
+    """
+    _check_size(text.encode(errors="replace"), name)
+    text = re.sub(r"\r\n?", "\n", text.removeprefix("\ufeff"))
     try:
-        described = RulesFile.model_validate(tomllib.loads(text), context=model.names)
-    except ValidationError as error:
-        problems: list[tuple[Place, str]] = [(found["loc"], _cause(found)) for found in error.errors()]
+        document = tomllib.loads(text)
     except (ValueError, RecursionError) as error:
-        place = re.search(r"at line (\d+)", str(error))
-        line = place[1] if place else text.rstrip().count("\n") + 1
-        raise InputError(f"{name}, line {line}: this is not TOML: {error}") from None
-    else:
-        if not (problems := [*_misplaced(described), *_conflicts(described, model)]):
-            return _build(described, model)
-    line_of = _line_finder(text)
-    lines = sorted((line_of(place), cause) for place, cause in problems[:_ERRORS_SHOWN])
-    raise InputError("\n".join(f"{name}, line {line}: {cause}" for line, cause in lines))
+        raise _refusal(name, [of_syntax(error, text)]) from None
+    problems = [*_misplaced(document), *_conflicts(document, model)]
+    try:
+        described = RulesFile.model_validate(document, context=model.names)
+    except ValidationError as error:
+        problems += map(of_value, error.errors())
+    if not problems:
+        return _build(described, model)
+    # Under a later format, the other errors may be none.
+    problems = [problem for problem in problems if problem == (("format",), LATER_FORMAT)] or problems
+    lines = Lines(text)
+    raise _refusal(name, sorted({(lines.of(place), cause) for place, cause in problems}))
 
 
-def _cause(error: Any) -> str:
-    *path, key = error["loc"]
-    if error["type"] == "value_error":
-        return str(error["ctx"]["error"])
-    if error["type"] == "extra_forbidden":
-        keys = (TABLES[path[0]] if path else RulesFile).model_fields
-        return f"the key {key!r} does not belong here. The keys are {', '.join(keys)}."
-    if error["type"] == "missing":
-        return f"the key {key!r} is missing."
-    if error["type"] in ("model_type", "dict_type"):
-        return f"{'.'.join(map(str, error['loc']))} must be a table."
-    return f"{error['input']!r} is the wrong kind of value. {error['msg']}."
+def _check_size(raw: bytes, name: str) -> None:
+    if len(raw) > MAX_RULES_BYTES:
+        raise InputError(f"{name} is over the limit of {MAX_RULES_BYTES:,} bytes.")
 
 
-def _misplaced(described: RulesFile) -> Iterator[tuple[Place, str]]:
-    for name, norm in described.norms.items():
-        if norm.targets and name not in ("harassment", "threat"):
+def _refusal(name: str, problems: list[tuple[int, str]]) -> InputError:
+    lines = [f"{name}, line {line}: {cause}" for line, cause in problems[:_ERRORS_SHOWN]]
+    if more := len(problems) - len(lines):
+        lines.append(f"{name} has {more:,} more errors.")
+    return InputError("\n".join(lines))
+
+
+def _tables(document: dict[str, Any], key: str) -> Iterator[tuple[Any, dict[str, Any]]]:
+    """The tables under a key, by name or number, whatever else is wrong with the document."""
+    found = document.get(key)
+    if isinstance(found, dict | list):
+        entries = found.items() if isinstance(found, dict) else enumerate(found)
+        yield from ((name, table) for name, table in entries if isinstance(table, dict))
+
+
+def _misplaced(document: dict[str, Any]) -> Iterator[tuple[Place, str]]:
+    for name, norm in _tables(document, "norms"):
+        if "targets" in norm and name not in ("harassment", "threat"):
             yield ("norms", name, "targets"), "only harassment and threat have targets."
-    for name, signal in described.signals.items():
-        if signal.limit and SIGNALS[name][1] is None:
+    for name, signal in _tables(document, "signals"):
+        if "limit" in signal and name in SIGNALS and SIGNALS[name][1] is None:
             yield ("signals", name, "limit"), f"{name} counts nothing, so it has no limit."
+    for index, term in _tables(document, "terms"):
+        for key in ("norm", *Consequences.model_fields):
+            if key in term and term.get("allow") is True:
+                yield ("terms", index, key), f"an allowed term has no {key}."
 
 
-def _conflicts(described: RulesFile, model: Model) -> Iterator[tuple[Place, str]]:
-    seen, folder = set(), model.folder()
-    for index, term in enumerate(described.terms):
-        try:
-            plainly = spelling(undisguised(term.text, folder))
-        except InputError as error:
-            yield ("terms", index, "text"), f"{error} Or make it a pattern."
-            continue
-        if plainly in seen:
-            yield ("terms", index, "text"), f"the term {plainly!r} is there twice."
-        if term.allow and (extra := term.model_fields_set - {"text", "allow", "until"}):
-            yield ("terms", index, min(extra)), f"an allowed term has no {min(extra)}."
-        seen.add(plainly)
-    written = [pattern.regex.written for pattern in described.patterns]
-    for index, regex in enumerate(written):
-        if regex in written[:index]:
-            yield ("patterns", index, "regex"), f"the pattern {regex!r} is there twice."
+def _conflicts(document: dict[str, Any], model: Model) -> Iterator[tuple[Place, str]]:
+    terms, patterns, folder = set(), set(), model.folder()
+    for index, term in _tables(document, "terms"):
+        if isinstance(text := term.get("text"), str) and len(text) <= MAX_TERM_LENGTH and spelling(text):
+            try:
+                plainly = spelling(undisguised(text, folder))
+            except InputError as error:
+                yield ("terms", index, "text"), f"{error} Or make it a pattern."
+                continue
+            if plainly in terms:
+                yield ("terms", index, "text"), f"the term {plainly!r} is there twice."
+            terms.add(plainly)
+    for index, pattern in _tables(document, "patterns"):
+        if isinstance(regex := pattern.get("regex"), str):
+            if regex in patterns:
+                yield ("patterns", index, "regex"), f"the pattern {regex!r} is there twice."
+            patterns.add(regex)
 
 
 def _build(described: RulesFile, model: Model) -> Rules:
@@ -144,30 +166,3 @@ def _changed(rule: Rule, table: Consequences, **more: Any) -> Rule:
 
 def _given(values: dict[str, Any]) -> dict[str, Any]:
     return {key: tuple(v) if isinstance(v, list) else v for key, v in values.items() if v is not None}
-
-
-def _line_finder(text: str) -> Callable[[Place], int]:
-    """TOML parsers keep no lines. A key starts on the line after the longest start of the text without it."""
-    lines = text.split("\n")
-
-    @cache
-    def parsed(count: int) -> dict[str, Any] | None:
-        try:
-            return tomllib.loads("\n".join(lines[:count]) + "\n")
-        except tomllib.TOMLDecodeError:  # the cut is inside a value
-            return None
-
-    def depth(place: Place, count: int) -> int:
-        """How much of the place is there, once the value that line `count` belongs to is complete."""
-        value: Any = next(found for end in range(count, len(lines) + 1) if (found := parsed(end)) is not None)
-        for reached, key in enumerate(place):
-            try:
-                value = value[key]
-            except (KeyError, IndexError, TypeError):
-                return reached
-        return len(place)
-
-    def line_of(place: Place) -> int:
-        return bisect_left(range(len(lines)), depth(place, len(lines)), key=lambda count: depth(place, count))
-
-    return line_of

@@ -13,6 +13,8 @@ class Pattern:
     def __init__(self, written: str) -> None:
         import re2  # few rules have patterns
 
+        if "\b" in written:
+            raise InputError("In double quotes, \\b is a backspace. Put the pattern in single quotes.")
         options = re2.Options()
         options.case_sensitive, options.log_errors, options.never_capture = False, False, True
         try:
@@ -24,7 +26,7 @@ class Pattern:
             ) from None
         if self._compiled.programsize > _LARGEST_PROGRAM:
             raise InputError(f"The pattern {written!r} is too large. Repeat less in it, or split it.")
-        if self._compiled.search(""):
+        if any(not found[0] for text in ("", "a b") for found in self._compiled.finditer(text)):
             raise InputError(f"The pattern {written!r} matches the empty text, and so nearly any text.")
         self.written = written
 

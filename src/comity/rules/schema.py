@@ -1,8 +1,9 @@
 """What a rules file may hold."""
 
+import math
 import re
 from datetime import date, datetime, time
-from typing import Annotated, Any
+from typing import Annotated, Any, get_args
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, PlainValidator, ValidationInfo
 
@@ -13,17 +14,21 @@ from comity.rules.actions import Action, duration
 from comity.rules.norms import CHANNEL_NORMS, SIGNALS, Target
 from comity.rules.patterns import Pattern
 from comity.rules.rules import PRESETS
+from comity.rules.suggestions import did_you_mean
+from comity.rules.topics import LANGUAGE_CODES
 from comity.text.language import LANGUAGES
 
 FORMAT = 1
-_MOST_PATTERNS = 200
+LATER_FORMAT = f"The file has a later format than this Comity reads, which is {FORMAT}. Upgrade Comity."
+_MOST_PATTERNS, _HIGHEST_LIMIT = 200, 1_000_000
+_LONG_AGO = 86_400.0
 _LINK = re.compile(r"(?:https?://)?(?:www\.|\*\.)?((?:[\w-]+\.)+\w[\w-]+(?:/\S*?)?)/?")
 
 
 def _one_of(choices: Any) -> AfterValidator:
     def check(value: str) -> str:
         if value not in choices:
-            raise InputError(f"{value!r} is not one of {', '.join(choices)}.")
+            raise InputError(f"{value!r} is not one of {', '.join(choices)}.{did_you_mean(value, choices)}")
         return value
 
     return AfterValidator(check)
@@ -32,7 +37,7 @@ def _one_of(choices: Any) -> AfterValidator:
 def _from_text(read: Any) -> PlainValidator:
     def check(value: object) -> Any:
         if not isinstance(value, str):
-            raise InputError(f"{value!r} is the wrong kind of value. It must be text in quotes.")
+            raise InputError("This is the wrong kind of value. It must be text in quotes.")
         return read(value)
 
     return PlainValidator(check)
@@ -41,8 +46,21 @@ def _from_text(read: Any) -> PlainValidator:
 def _norm(name: str, info: ValidationInfo) -> str:
     names = [*(info.context or ()), *CHANNEL_NORMS]
     if name not in names:
-        raise InputError(f"{name!r} is no norm or score of this model, which has {', '.join(names)}.")
+        hint = f" Did you mean [signals.{name}]?" if name in SIGNALS else did_you_mean(name, names)
+        raise InputError(f"{name!r} is no norm or score of this model.{hint} It has {', '.join(names)}.")
     return name
+
+
+def _language(written: str) -> str:
+    """A code or a name, in any case. The region of `pt-BR` makes no difference."""
+    name = written.strip().lower()
+    code = LANGUAGE_CODES.get(name) or re.split("[-_]", name)[0]
+    if code not in LANGUAGES:
+        raise InputError(
+            f"{written!r} is no language that Comity can tell.{did_you_mean(name, LANGUAGE_CODES)} "
+            f"Give a name such as English, or one of the codes {', '.join(sorted(LANGUAGES))}."
+        )
+    return code
 
 
 def _threshold(value: float) -> float:
@@ -52,15 +70,17 @@ def _threshold(value: float) -> float:
 
 
 def _limit(value: int) -> int:
-    if value < 2:
-        raise InputError(f"The limit is {value}. It must be 2 or more.")
+    if not 2 <= value <= _HIGHEST_LIMIT:
+        raise InputError(f"A limit must be from 2 to {_HIGHEST_LIMIT:,}.")
     return value
 
 
 def _moment(value: object) -> float:
     """A date lasts to its end. Without an offset, a time is local."""
     if not isinstance(value, date):
-        raise InputError(f"{value!r} is no time. Write it without quotes, as 2027-03-01T18:00:00Z.")
+        raise InputError("This is no date. Write it without quotes, as 2027-03-01 or 2027-03-01T18:00:00Z.")
+    if not 1970 < value.year < 3000:  # not every system has a local time for other years
+        return math.inf if value.year > 1970 else _LONG_AGO
     return (value if isinstance(value, datetime) else datetime.combine(value, time.max)).timestamp()
 
 
@@ -82,15 +102,15 @@ def _filled(values: list[Any]) -> list[Any]:
     return values
 
 
-def _few(patterns: list[Any]) -> list[Any]:
-    if len(patterns) > _MOST_PATTERNS:
+def _few(patterns: object) -> object:
+    if isinstance(patterns, list) and len(patterns) > _MOST_PATTERNS:
         raise InputError(f"There may be {_MOST_PATTERNS} patterns. Terms have no limit.")
     return patterns
 
 
-def _format(number: object) -> object:
+def _format(number: int) -> int:
     if number != FORMAT:
-        raise InputError(f"The file has format {number!r} and this Comity reads {FORMAT}. Upgrade Comity.")
+        raise InputError(LATER_FORMAT if number > FORMAT else f"The format must be {FORMAT}.")
     return number
 
 
@@ -117,7 +137,7 @@ class Consequences(Table):
 class NormTable(Consequences):
     enabled: bool = True
     threshold: Annotated[float, AfterValidator(_threshold)] | None = None
-    targets: Annotated[list[Target], AfterValidator(_filled)] | None = None
+    targets: Annotated[list[Annotated[str, _one_of(get_args(Target))]], AfterValidator(_filled)] | None = None
 
 
 class SignalTable(Consequences):
@@ -145,17 +165,19 @@ class PenaltiesTable(Table):
 
 
 class RulesFile(Table):
-    format: Annotated[int, BeforeValidator(_format)] = FORMAT
+    format: Annotated[int, AfterValidator(_format)] = FORMAT
     preset: Annotated[str, _one_of(PRESETS)] = "comments"
     links: list[Annotated[str, AfterValidator(_link)]] | None = None
-    languages: Annotated[list[Annotated[str, _one_of(LANGUAGES)]], AfterValidator(_filled)] | None = None
+    languages: Annotated[list[Annotated[str, AfterValidator(_language)]], AfterValidator(_filled)] | None = (
+        None
+    )
     streamers: list[Annotated[str, AfterValidator(_term)]] | None = None
     emotes: list[str] = []
     knowledge: list[str] = []
     norms: dict[_Norm, NormTable] = {}
     signals: dict[Annotated[str, _one_of(SIGNALS)], SignalTable] = {}
     terms: list[TermTable] = []
-    patterns: Annotated[list[PatternTable], AfterValidator(_few)] = []
+    patterns: Annotated[list[PatternTable], BeforeValidator(_few)] = []
     penalties: PenaltiesTable = PenaltiesTable()
 
 

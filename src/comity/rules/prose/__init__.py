@@ -1,0 +1,1 @@
+"""From a channel's rules in prose to a rules file."""
