@@ -5,54 +5,60 @@ from typing import Any
 
 from comity.readers.tables import Table
 from comity.scanning.batches import Batch
+from comity.scanning.parquet import column_kinds
 from comity.verdict import Verdict
 
 _PREFIX = "comity_"
 _JSON_FIELDS = [*Verdict([], {}, None, [], "en").to_dict(), "error"]
+#: A verdict in a format that has no lists or objects. A column for each score follows.
+VERDICT_COLUMNS: dict[str, type] = {
+    "flagged": bool, "violations": str, "reason": str, "words": str, "language": str, "covered": bool,
+}  # fmt: skip
 
 
-def json_records(table: Table, batch: Batch) -> Iterator[dict[str, Any]]:
-    """Each row's own fields, followed by its verdict's or by its error."""
-    names = dict(zip(_JSON_FIELDS, _free_names(_JSON_FIELDS, table.columns), strict=True))
-    renamed = list(names.values()) != _JSON_FIELDS
-    for row, verdict in zip(batch.rows, batch.verdicts, strict=True):
-        added = verdict.to_dict() if verdict else {"error": row.error}
-        yield row.values | ({names[name]: value for name, value in added.items()} if renamed else added)
+def verdict_cells(verdict: Verdict) -> list[Any]:
+    return [
+        verdict.flagged,
+        ", ".join(verdict.violations),
+        verdict.reason,
+        ", ".join(dict.fromkeys([span.term for span in verdict.spans])) if verdict.spans else "",
+        verdict.language,
+        verdict.covered,
+    ]
 
 
-class FlatFields:
-    """The added columns of a format that has no lists or objects."""
+class ScanFields:
+    """A table's own fields, followed by each row's verdict or error."""
 
     def __init__(self, table: Table, score_names: Sequence[str]) -> None:
-        kinds = {"flagged": bool, "violations": str, "reason": str, "words": str, "language": str}
-        kinds |= {"covered": bool} | dict.fromkeys(score_names, float) | {"error": str}
-        self.names = _free_names(kinds, table.columns)
-        self.kinds = list(kinds.values())
-        self.header = [*table.columns, *self.names]
-        self._columns = table.columns
+        kinds = VERDICT_COLUMNS | dict.fromkeys(score_names, float) | {"error": str}
+        self.added_names = _free_names(kinds, table.columns)
+        self.added_kinds = list(kinds.values())
+        self.header = [*table.columns, *self.added_names]
+        self._table = table
         self._score_names = score_names
 
+    def kinds(self) -> list[type]:
+        return column_kinds(self._table) + self.added_kinds
+
+    def records(self, batch: Batch) -> Iterator[dict[str, Any]]:
+        names = dict(zip(_JSON_FIELDS, _free_names(_JSON_FIELDS, self._table.columns), strict=True))
+        renamed = list(names.values()) != _JSON_FIELDS
+        for row, verdict in zip(batch.rows, batch.verdicts, strict=True):
+            added = verdict.to_dict() if verdict else {"error": row.error}
+            yield row.values | ({names[name]: value for name, value in added.items()} if renamed else added)
+
     def added(self, batch: Batch) -> Iterator[list[Any]]:
-        blank = [None] * (len(self.names) - 1)
+        blank = [None] * (len(self.added_names) - 1)
         for row, verdict in zip(batch.rows, batch.verdicts, strict=True):
             if verdict is None:
                 yield [*blank, row.error]
-                continue
-            yield [
-                verdict.flagged,
-                ", ".join(verdict.violations),
-                verdict.reason,
-                ", ".join(dict.fromkeys([span.term for span in verdict.spans])),
-                verdict.language,
-                verdict.covered,
-                *map(verdict.scores.get, self._score_names),
-                None,
-            ]
+            else:
+                yield [*verdict_cells(verdict), *map(verdict.scores.get, self._score_names), None]
 
     def rows(self, batch: Batch) -> Iterator[list[Any]]:
-        """The user's cells, followed by the added ones."""
         for row, added in zip(batch.rows, self.added(batch), strict=True):
-            yield [*map(row.values.get, self._columns), *added]
+            yield [*map(row.values.get, self._table.columns), *added]
 
 
 def _free_names(names: Iterable[str], columns: list[str]) -> list[str]:

@@ -1,4 +1,4 @@
-"""Checking where a scan's results go, and writing them in the format that the extension names."""
+"""Checking where verdicts go, and writing them in the format that the extension names."""
 
 import csv
 import os
@@ -7,22 +7,34 @@ import sys
 import tempfile
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
+from itertools import chain
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any, BinaryIO, Protocol, TypeVar
 
 from comity.errors import InputError
-from comity.readers.tables import Table
-from comity.scanning.batches import Batch
 from comity.scanning.excel import write_excel
-from comity.scanning.fields import FlatFields, json_records
 from comity.scanning.parquet import write_parquet
-from comity.scanning.values import as_json, as_text
+from comity.scanning.values import as_ascii_json, as_json, as_text
 
 OUTPUT_SUFFIXES = (".jsonl", ".ndjson", ".json", ".csv", ".tsv", ".parquet", ".xlsx")
 REPORT_SUFFIXES = (".html", ".htm")
 
 _FORMULA = re.compile(r"[\t\r]|\s*[-+=@＝＋－＠].", re.DOTALL)
 _NUMBER = re.compile(r"\s*[-+](\d[\d.,]*|\.\d+)([eE][-+]?\d+)?%?\s*")
+
+Batch = TypeVar("Batch", contravariant=True)
+
+
+class Fields(Protocol[Batch]):
+    """What to write for a batch, which is never empty: `records` in JSON, and `rows` in the other formats."""
+
+    header: list[str]
+
+    def kinds(self) -> list[type]: ...
+
+    def rows(self, batch: Batch) -> Iterable[list[Any]]: ...
+
+    def records(self, batch: Batch) -> Iterable[dict[str, Any]]: ...
 
 
 def check_target(target: Path, suffixes: Sequence[str], source: Path) -> None:
@@ -44,40 +56,39 @@ def check_target(target: Path, suffixes: Sequence[str], source: Path) -> None:
         raise InputError(f"Cannot write {target}: {error.strerror}.") from None
 
 
-def write_file(path: Path, table: Table, score_names: Sequence[str], batches: Iterable[Batch]) -> None:
+def write_file(path: Path, fields: Fields[Batch], batches: Iterable[Batch]) -> None:
     suffix = path.suffix.lower()
-    fields = FlatFields(table, score_names)
+    rows = map(fields.rows, batches)
     if suffix == ".parquet":
-        write_parquet(path, table, fields, batches)
+        write_parquet(path, fields.header, fields.kinds(), rows)
     elif suffix == ".xlsx":
-        write_excel(path, table, fields, batches)
+        write_excel(path, fields.header, chain.from_iterable(rows))
     elif suffix in (".csv", ".tsv"):
-        _write_delimited(path, "\t" if suffix == ".tsv" else ",", fields, batches)
+        _write_delimited(path, "\t" if suffix == ".tsv" else ",", fields.header, chain.from_iterable(rows))
     else:
         with path.open("wb") as stream:
-            (_write_json if suffix == ".json" else write_json_lines)(stream, table, batches)
+            (_write_json if suffix == ".json" else write_json_lines)(stream, fields, batches)
 
 
-def write_json_lines(stream: BinaryIO, table: Table, batches: Iterable[Batch]) -> None:
+def write_json_lines(stream: BinaryIO, fields: Fields[Batch], batches: Iterable[Batch]) -> None:
+    encode = as_ascii_json if stream.isatty() else as_json
     for batch in batches:
-        stream.write(b"\n".join(map(as_json, json_records(table, batch))) + b"\n")
+        stream.write(b"\n".join(map(encode, fields.records(batch))) + b"\n")
         stream.flush()
 
 
-def _write_json(stream: BinaryIO, table: Table, batches: Iterable[Batch]) -> None:
+def _write_json(stream: BinaryIO, fields: Fields[Batch], batches: Iterable[Batch]) -> None:
     stream.write(b"[")
     for place, batch in enumerate(batches):
-        stream.write((b",\n" if place else b"\n") + b",\n".join(map(as_json, json_records(table, batch))))
+        stream.write((b",\n" if place else b"\n") + b",\n".join(map(as_json, fields.records(batch))))
     stream.write(b"\n]\n")
 
 
-def _write_delimited(path: Path, separator: str, fields: FlatFields, batches: Iterable[Batch]) -> None:
+def _write_delimited(path: Path, separator: str, header: list[str], rows: Iterable[list[Any]]) -> None:
     with path.open("w", encoding="utf-8", newline="") as stream:
         writer = csv.writer(stream, delimiter=separator)
-        writer.writerow(map(_harmless, fields.header))
-        for batch in batches:
-            for cells in fields.rows(batch):
-                writer.writerow([c if c is None or type(c) is float else _harmless(c) for c in cells])
+        for cells in chain([header], rows):
+            writer.writerow([c if c is None or type(c) is float else _harmless(c) for c in cells])
 
 
 def _harmless(value: Any) -> str:

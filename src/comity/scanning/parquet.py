@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import date, datetime
-from itertools import chain, islice
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -10,8 +10,6 @@ from arro3 import io
 from arro3.core import Array, DataType, Field, RecordBatch, RecordBatchReader, Schema
 
 from comity.readers.tables import Table
-from comity.scanning.batches import Batch
-from comity.scanning.fields import FlatFields
 from comity.scanning.values import as_text
 
 ROW_GROUP_ROWS = 65_536
@@ -25,19 +23,20 @@ _TYPES: dict[type, DataType] = {
 }
 
 
-def write_parquet(path: Path, table: Table, fields: FlatFields, batches: Iterable[Batch]) -> None:
-    added = _fields(fields.names, fields.kinds)
-    if table.format == "parquet":
-        source = io.read_parquet(str(table.path))
-        own = [source.schema.field(place).with_name(name) for place, name in enumerate(table.columns)]
-        schema = Schema([*own, *added], metadata=source.schema.metadata)
-        cells = chain.from_iterable(map(fields.added, batches))
-        arrays = ([*part.columns, *_arrays(islice(cells, part.num_rows), fields.kinds)] for part in source)
-    else:
-        kinds = _column_kinds(table)
-        schema = Schema([*_fields(table.columns, kinds), *added])
-        arrays = (_arrays(fields.rows(batch), kinds + fields.kinds) for batch in batches)
-    _write(path, schema, arrays)
+def write_parquet(
+    path: Path, header: Sequence[str], kinds: list[type], batches: Iterable[Iterable[list[Any]]]
+) -> None:
+    _write(path, Schema(_fields(header, kinds)), (_arrays(rows, kinds) for rows in batches))
+
+
+def extend_parquet(
+    path: Path, table: Table, names: Sequence[str], kinds: list[type], rows: Iterator[list[Any]]
+) -> None:
+    """Write a Parquet input's own columns, followed by the named ones."""
+    source = io.read_parquet(str(table.path))
+    own = [source.schema.field(place).with_name(name) for place, name in enumerate(table.columns)]
+    schema = Schema([*own, *_fields(names, kinds)], metadata=source.schema.metadata)
+    _write(path, schema, ([*part.columns, *_arrays(islice(rows, part.num_rows), kinds)] for part in source))
 
 
 def _write(path: Path, schema: Schema, arrays: Iterator[list[Array]]) -> None:
@@ -64,7 +63,7 @@ def _fields(names: Sequence[str], kinds: Sequence[type]) -> list[Field]:
     return [Field(as_text(name), _TYPES[kind]) for name, kind in zip(names, kinds, strict=True)]
 
 
-def _column_kinds(table: Table) -> list[type]:
+def column_kinds(table: Table) -> list[type]:
     """For each column, the type that holds all its values exactly. Where none does, text."""
     seen: dict[str, set[type]] = {name: set() for name in table.columns}
     largest = dict.fromkeys(table.columns, 0)

@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack
 from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import BinaryIO
 
@@ -12,8 +13,11 @@ from comity.files import replacing
 from comity.moderator import Moderator
 from comity.readers.tables import Table
 from comity.scanning.batches import Batch, Judge, judged_batches
+from comity.scanning.excel import check_fits
+from comity.scanning.fields import ScanFields
 from comity.scanning.journal import unfinished_scan
 from comity.scanning.outputs import write_file, write_json_lines
+from comity.scanning.parquet import extend_parquet
 from comity.scanning.report import Report
 from comity.scanning.summary import Summary
 from comity.version import __version__
@@ -37,6 +41,7 @@ def scan_table(
     started = time.perf_counter()
     summary = Summary(table.name, column, moderator.model_version, table.notes)
     findings = Report(moderator.score_names, moderator.thresholds)
+    fields = ScanFields(table, moderator.score_names)
 
     def batches(judge: Judge) -> Iterator[Batch]:
         for batch in judged_batches(table, column, judge):
@@ -52,11 +57,11 @@ def scan_table(
             identity = [__version__, moderator.fingerprint, explain, column, *_input_identity(table)]
             journal, drafts = stack.enter_context(unfinished_scan(out.resolve(), identity))
             draft = drafts / f"draft{out.suffix}"
-            write_file(draft, table, moderator.score_names, batches(partial(journal.verdicts, judge=judge)))
+            _write(draft, table, fields, batches(partial(journal.verdicts, judge=judge)))
             draft.replace(out.resolve())
             summary.resumed = journal.recalled
         elif out is not None:
-            write_json_lines(out, table, batches(judge))
+            write_json_lines(out, fields, batches(judge))
         else:
             for _ in batches(judge):
                 pass
@@ -65,6 +70,16 @@ def scan_table(
                 page.write_text(findings.page(summary), encoding="utf-8")
     summary.seconds = time.perf_counter() - started
     return summary
+
+
+def _write(path: Path, table: Table, fields: ScanFields, batches: Iterator[Batch]) -> None:
+    if path.suffix.lower() == ".xlsx":
+        check_fits(table, fields.header)
+    if path.suffix.lower() == ".parquet" and table.format == "parquet":
+        added = chain.from_iterable(map(fields.added, batches))
+        extend_parquet(path, table, fields.added_names, fields.added_kinds, added)
+    else:
+        write_file(path, fields, batches)
 
 
 def _input_identity(table: Table) -> list[object]:

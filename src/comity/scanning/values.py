@@ -14,7 +14,12 @@ def as_json(value: Any) -> bytes:
         return orjson.dumps(value, default=_plain)
     except TypeError:
         # orjson refuses integers over 64 bits and lone surrogates, which users' JSON can hold.
-        return json.dumps(value, default=_plain, separators=(",", ":")).encode()
+        return as_ascii_json(value)
+
+
+def as_ascii_json(value: Any) -> bytes:
+    """Slower, but nothing in it can act on a terminal."""
+    return json.dumps(value, default=_plain, separators=(",", ":")).encode()
 
 
 def as_text(value: Any) -> str:
