@@ -13,6 +13,7 @@ _WIDTH, _HEIGHT = 420, 250
 _LEFT, _RIGHT, _TOP, _BOTTOM = 56, 406, 16, 208
 _SERIES_COLOURS = 5
 _LEGEND_LINE = 18
+_STRIP_HEADING, _STRIP_BARS, _STRIP_LABELS = 32, 56, 38
 
 
 @dataclass(frozen=True)
@@ -91,6 +92,52 @@ def line_chart(
             _text(name, _LEFT + 26, legend + 4, "start"),
         ]
     return _picture(f"{y_title} against {x_title}", parts, _HEIGHT + _LEGEND_LINE * len(series) + 4)
+
+
+def bar_strips(
+    strips: Mapping[str, Sequence[int]], hints: Sequence[str | None], labels: Mapping[int, Sequence[str]]
+) -> Markup:
+    """Named rows of bars over one axis, each on its own scale. It fills any width, and its text keeps its size.
+
+    :param hints: what each slot along the axis stands for. `None` is a break in the axis.
+    :param labels: the lines of text under some of the slots.
+    """
+    slot, parts, bottom = 100 / len(hints), [], 0
+    box = Markup('<rect class="{}" x="{:.2f}%" y="{:.1f}" width="{:.2f}%" height="{:.1f}">{}</rect>')
+    words = Markup('<text class="{}" x="{:.2f}%" y="{}" text-anchor="{}">{}</text>')
+    for name, counts in strips.items():
+        top, most = bottom + _STRIP_HEADING, max(counts)
+        bottom = top + _STRIP_BARS
+        parts += [
+            words.format("name", 0, top - 8, "start", name),
+            words.format("", 100, top - 8, "end", f"tallest bar {most:,}" if most else "none"),
+        ]
+        for place, (count, hint) in enumerate(zip(counts, hints, strict=True)):
+            if hint is None:
+                parts.append(box.format("break", place * slot, top, slot, _STRIP_BARS, ""))
+            elif count:
+                height = max(_STRIP_BARS * count / most, 2)
+                title = Markup("<title>{}: {:,}</title>").format(hint, count)
+                left = (place + 0.1) * slot
+                parts.append(
+                    box.format(f"bar {name.lower()}", left, bottom - height, 0.8 * slot, height, title)
+                )
+        parts.append(box.format("floor", 0, bottom, 100, 1, ""))
+    for place, lines in labels.items():
+        x = place * slot
+        anchor = "start" if x < 5 else "end" if x > 95 else "middle"
+        parts.append(
+            Markup('<line class="tick" x1="{0:.2f}%" x2="{0:.2f}%" y1="{1}" y2="{2}"/>').format(
+                x, bottom, bottom + 5
+            )
+        )
+        parts += [
+            words.format("", x, bottom + 18 + 14 * row, anchor, line)
+            for row, line in enumerate(lines)
+            if line
+        ]
+    svg = Markup('<svg class="chart strips" height="{}" role="img" aria-label="{} over time">{}</svg>')
+    return svg.format(bottom + _STRIP_LABELS, ", ".join(strips), Markup().join(parts))
 
 
 def _place(value: float, limits: Range, start: float, end: float) -> float:
