@@ -25,7 +25,7 @@ class Cause:
     """
 
     norm: str
-    kind: Literal["score", "signal", "term", "pattern", "knowledge"]
+    kind: Literal["score", "signal", "term", "pattern", "knowledge", "watch"]
     name: str
     detail: str
 

@@ -9,16 +9,18 @@ from typing import NamedTuple
 
 import numpy as np
 
-from comity.chat import features, signals
+from comity.chat import features, learned, signals
 from comity.chat.penalties import Penalties, is_own_self_harm, urgency
 from comity.chat.precedents import Precedents
 from comity.chat.setting import Judge, Reading, Setting
 from comity.chat.shape import shape_of
 from comity.chat.tallies import refreshed
+from comity.chat.target import target_of
 from comity.chat.verdict import ChatVerdict, Wave
 from comity.chat.window import Line, Window
 from comity.errors import InputError
 from comity.message import Message, Removal
+from comity.model.inputs import Input
 from comity.rules.norms import DESCRIPTIVE, Target
 from comity.rules.rules import Rule
 from comity.verdict import Cause, Span, Verdict
@@ -42,6 +44,7 @@ class _Seen:
     target: Target | None
     wave: Wave | None
     features: list[float]
+    input: Input | None
 
 
 class Judged(NamedTuple):
@@ -59,6 +62,8 @@ class Channel:
         self.name = name
         #: Whether the stream is on. While it is not, rules take their `offline_action`.
         self.live = True
+        #: The accounts whose every message goes to review.
+        self.watched: frozenset[str] = frozenset()
         self._category: str | None = None
         self._statements: list[str] = []
         self._window, self._precedents = Window(), Precedents()
@@ -67,8 +72,9 @@ class Channel:
         self._lock = Lock()
         self.use(judge)
 
-    def use(self, judge: Judge) -> None:
-        """Go on with another moderator's rules, model and terms. The context stays."""
+    def use(self, judge: Judge, statements: Iterable[str] | None = None) -> None:
+        """Go on with another moderator's rules, model and terms, or other statements. The context stays."""
+        self._statements = self._statements if statements is None else list(statements)
         self._setting = Setting(self.name, judge, self._statements, self._category)
 
     @property
@@ -117,10 +123,16 @@ class Channel:
                 refreshed(self._banned, line.author, [], _BANS_REMEMBERED)[:] = [line]
             return line.message
 
-    def pardon(self, message: Message) -> None:
-        """Take back the last offence of this message's author, so that it raises no later penalty."""
+    def upheld(self, message: Message, upheld: bool = True) -> None:
+        """As `removed`, for a message of any age. With False, take that back."""
         with self._lock:
-            self._penalties.pardon(message.account)
+            shape = shape_of(message.text, self._setting.emotes(message))
+            self._precedents.note(message.account, shape, 1 if upheld else -1)
+
+    def pardon(self, message: Message, pardoned: bool = True) -> None:
+        """Let a message raise no later penalty. With False, it counts as an offence again."""
+        with self._lock:
+            self._penalties.pardon(message, pardoned)
 
     def _reverse(self, unban: Removal) -> Message | None:
         for account, (line,) in self._banned.items():
@@ -142,7 +154,7 @@ class Channel:
             if alone.covered and (
                 max(scores["harassment"], scores["threat"]) >= _HOSTILE or "harassment" in alone.violations
             ):
-                target, victim = setting.names.target(line, window.names)
+                target, victim = target_of(message, reading.text, setting.names, window.names)
                 others = window.aim(line, victim)
             wave = signals.wave_of(line, window, setting.limits["waves"], bool(causes), self.name)
             measures = signals.of_shape(shape) | signals.of_author(line, window.by_author[line.author])
@@ -156,10 +168,11 @@ class Channel:
                 *self._precedents.see(line.author, shape),
                 line.copies.removed / line.copies.size,
             ]
+            read = learned.newest_input(setting.judge, window, self._category)
         scores["repetition"], repeated = signals.strength(measures, setting)
         if "waves" not in setting.rules.signals:
             wave = None
-        return _Seen(setting, line, alone, scores, causes + repeated, spans, target, wave, numbers)
+        return _Seen(setting, line, alone, scores, causes + repeated, spans, target, wave, numbers, read)
 
     def _decide(self, seen: _Seen, risk: float) -> ChatVerdict:
         setting, scores, message = seen.setting, seen.scores, seen.line.message
@@ -170,9 +183,9 @@ class Channel:
             off = (name for name in scores if name not in rules.norms and name not in _NO_NORMS)
             if max(map(scores.__getitem__, off), default=0) < 0.5 and scores["repetition"] < 0.5:
                 causes = [Cause("incivility", "score", "risk", f"a risk of {risk:.2f}")]
-        broken = {
-            cause: rule for cause in causes if _binds(rule := rules.rule_for(cause), message, seen.target)
-        }
+        if message.account in self.watched:
+            causes = [*causes, Cause("incivility", "watch", "watched", "a watched account")]
+        broken = {cause: rule for cause in causes if _binds(rule := rules.rule_for(cause), seen)}
         if not broken:
             return ChatVerdict([], scores, None, seen.spans, seen.alone.language, [], risk)
         violations = list(dict.fromkeys(cause.norm for cause in broken))
@@ -199,10 +212,9 @@ class Channel:
         )
 
 
-def _binds(rule: Rule, message: Message, target: Target | None) -> bool:
-    return not any(role in rule.exempt for role in message.roles) and (
-        target is None or target in rule.targets
-    )
+def _binds(rule: Rule, seen: _Seen) -> bool:
+    exempt = any(role in rule.exempt for role in seen.line.roles)
+    return not exempt and (seen.target is None or seen.target in rule.targets)
 
 
 def judge_chat(events: Sequence[tuple[Channel, Message | Removal]], explain: bool = False) -> list[Judged]:
@@ -227,10 +239,16 @@ def judge_chat(events: Sequence[tuple[Channel, Message | Removal]], explain: boo
         else:
             setting, reading = readings[len(seen)]
             seen.append((channel, channel._see(setting, reading, alone[setting.judge, reading.text])))
-    risks = np.empty(len(seen))
+    risks, added = np.empty(len(seen)), dict[int, dict[str, float]]()
     for judge, chosen in places.items():
-        risks[chosen] = judge.risk.chances(np.array([seen[at][1].features for at in chosen], np.float32))
-    return [
+        numbers = np.array([seen[at][1].features for at in chosen], np.float32)
+        risks[chosen], scores = learned.risks_and_scores(judge, numbers, [seen[at][1].input for at in chosen])
+        added.update(zip(chosen, scores, strict=False))
+    judged = [
         Judged(channel._decide(one, risk), one.line, one.features)
         for (channel, one), risk in zip(seen, risks.round(4).tolist(), strict=True)
     ]
+    # Only now, so that the rules do not take these scores for norms.
+    for at, more in added.items():
+        judged[at].verdict.scores.update(more)
+    return judged

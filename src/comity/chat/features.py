@@ -24,6 +24,8 @@ PRECEDENT = (
 )  # fmt: skip
 FEATURES = (*TEXT, *CHAT, *PRECEDENT)
 
+_PRIVILEGED = frozenset(("broadcaster", "moderator", "staff", "bot", "vip"))
+
 
 def of_text(line: Line, scores: dict[str, float], advert: bool, foreign: bool) -> list[float]:
     shape = line.shape
@@ -43,9 +45,9 @@ def of_chat(
     line: Line, window: Window, repeats: float, wave: bool, others: int, sore: bool, flagged: bool
 ) -> list[float]:
     """:param others: how many others have just attacked the person whom this message attacks."""
-    roles, own, copies = line.message.roles, window.by_author[line.author], line.copies
+    roles, own, copies = line.roles, window.by_author[line.author], line.copies
     return [
-        bool(roles) and any(role != "subscriber" for role in roles),
+        not _PRIVILEGED.isdisjoint(roles),
         "subscriber" in roles,
         line.met,
         len(own),

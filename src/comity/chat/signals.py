@@ -23,8 +23,6 @@ _FLOOD_SECONDS, _SHORT_REPEAT_SECONDS = 15, 30
 # A message of this many words and characters is a statement. Anything less is a reaction, as GG is.
 _STATEMENT_WORDS, _STATEMENT_CHARACTERS = 4, 20
 _SENTENCE_WORDS, _SENTENCES_KEPT = 7, 300
-# From this many messages in the channel, an author is a regular.
-REGULAR = 5
 _STRANGERS_IN_A_WAVE = 0.75
 
 
@@ -78,13 +76,9 @@ def wave_of(line: Line, window: Window, accounts: float, flagged: bool, channel:
         if flagged or (strangers and is_statement(line.shape)):
             earlier = [other for other in window.lines if other.copies is copies and other is not line]
             digest = crc32(f"{channel} {line.time} {copies.skeleton}".encode(errors="replace"))
-            members = (other.message for other in earlier if flagged or not _is_regular(other))
+            members = (other.message for other in earlier if flagged or not other.roles)
             copies.wave = Wave(f"{digest:08x}", tuple(members))
-    return copies.wave if flagged or not _is_regular(line) else None
-
-
-def _is_regular(line: Line) -> bool:
-    return line.met >= REGULAR or bool(line.message.roles)
+    return copies.wave if flagged or not line.roles else None
 
 
 class Originals:

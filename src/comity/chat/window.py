@@ -3,6 +3,7 @@
 from collections import deque
 from itertools import takewhile
 
+from comity.chat.bots import HouseBots
 from comity.chat.copies import Copies, CopyIndex
 from comity.chat.regulars import Regulars
 from comity.chat.shape import Shape
@@ -13,6 +14,8 @@ WINDOW_SECONDS = 120
 # In a chat so busy that it reaches one of these, the window is shorter.
 MOST_MESSAGES, MOST_CHARACTERS = 5000, 1_000_000
 _OWN_MESSAGES = 16
+# After this many messages in the channel, an author is a regular.
+_REGULAR = 5
 
 
 class Line:
@@ -29,6 +32,7 @@ class Line:
         "met",
         "removal",
         "reversed",
+        "roles",
         "shape",
         "stranger",
         "time",
@@ -39,6 +43,8 @@ class Line:
     ) -> None:
         self.message, self.author, self.time = message, author, time
         self.shape, self.copies, self.met = shape, copies, met
+        #: The platform's roles, and those that the channel has seen for itself.
+        self.roles = (*message.roles, "regular") if met >= _REGULAR else message.roles
         self.stranger = not message.roles and (not met if message.first is None else message.first)
         #: Whom the message attacks, if it seems to attack anyone.
         self.aim: str | None = None
@@ -56,7 +62,7 @@ class Window:
         self.names: dict[str, int] = {}
         #: For each person under attack, how many such messages each attacker sent.
         self.attackers: dict[str, dict[str, int]] = {}
-        self.now = float("-inf")
+        self.now, self._bots = float("-inf"), HouseBots()
         self._copies, self._regulars, self._characters = CopyIndex(), Regulars(), 0
 
     def add(self, message: Message, time: float, shape: Shape) -> Line:
@@ -65,6 +71,8 @@ class Window:
         self.names[name] = self.names.get(name, 0) + 1
         copies = self._copies.add(shape.skeleton, author)
         line = Line(message, author, self.now, shape, copies, self._regulars.meet(author))
+        if self._bots.is_bot(message, self.now):
+            line.roles = (*line.roles, "bot")
         copies.strangers += line.stranger
         self.lines.append(line)
         self._characters += shape.length

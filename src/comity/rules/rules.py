@@ -83,7 +83,13 @@ class Rules:
         patterns = {pattern.written: rule for pattern, rule in self.patterns.items()}
         return {"signal": self.signals, "term": self.terms, "pattern": patterns}
 
+    def step(self, offence: int) -> Action:
+        """The penalty for an author's first, second or later offence."""
+        return self.steps[min(offence, len(self.steps)) - 1]
+
     def rule_for(self, cause: Cause) -> Rule:
+        if cause.kind == "watch":
+            return Rule(cause.norm)
         found = self._by_kind.get(cause.kind, {})
         return found.get(cause.name) or self.norms.get(cause.norm) or Rule.of(cause.norm)
 
