@@ -1,15 +1,16 @@
 """`comity train`, and `comity download` for the corpus of its paper."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from comity.cli.inputs import ExamplesArgument, examples_from
+from comity.cli import train_chat as chat
+from comity.cli.inputs import examples_from
 from comity.cli.options import LabelOption, ModelOption, PositiveOption, TextColumnOption
+from comity.cli.progress import progress_bar
 from comity.cli.terminal import inert, stderr, stdout
+from comity.errors import InputError
 
 if TYPE_CHECKING:
     from comity.training.train import Trained
@@ -17,10 +18,33 @@ if TYPE_CHECKING:
 
 _TERMS_SHOWN = 8
 _FEW_ROWS = 1000
+_FOR_TABLES = (
+    "label",
+    "text",
+    "positive",
+    "group",
+    "score",
+    "backbone",
+    "lexicon",
+    "terms",
+    "k",
+    "embeddings",
+)
+_FOR_CHAT = (
+    "bots", "context", "context_size", "arrangement", "ratio", "negatives", "encoder", "learning_rate",
+    "events", "rules",
+)  # fmt: skip
 
 
 def train(
-    file: ExamplesArgument,
+    call: typer.Context,
+    files: Annotated[
+        list[Path],
+        typer.Argument(
+            metavar="FILE...",
+            help="A table of labels or the Personal Attacks folder. Or chat logs, events files and folders.",
+        ),
+    ],
     out: Annotated[Path, typer.Option("--out", "-o", metavar="DIR", help="The model folder to write.")],
     label: LabelOption = None,
     text: TextColumnOption = None,
@@ -41,13 +65,36 @@ def train(
         int, typer.Option("-k", "--k", min=0, help="New terms a round for each subspace and label.")
     ] = 20,
     epochs: Annotated[
-        int | None, typer.Option(min=1, help="For encoder, the epochs; for gru, the most.")
+        int | None,
+        typer.Option(min=0, help="For encoder, the epochs. For gru and --encoder, the most; 0 freezes it."),
     ] = None,
     embeddings: Annotated[Path | None, typer.Option(metavar="FILE", help="GloVe vectors for gru.")] = None,
     seed: Annotated[int, typer.Option(min=0)] = 0,
     model: ModelOption = None,
+    bots: chat.BotsOption = False,
+    context: chat.ContextOption = None,
+    context_size: chat.ContextSizeOption = None,
+    arrangement: chat.ArrangementOption = None,
+    ratio: chat.RatioOption = "1:1",
+    negatives: chat.NegativesOption = "stream",
+    encoder: chat.EncoderOption = None,
+    learning_rate: chat.LearningRateOption = None,
+    events: chat.EventsOption = None,
+    rules: chat.ChatRulesOption = "twitch",
 ) -> None:
-    """Train a score on your labels, growing the lexicon as it goes."""
+    """Train a score on a table of labels, or the risk on what a chat's moderators removed."""
+    if _is_chat(call, files):
+        from comity.model.inputs import Inputs
+        from comity.training.chat.learn import Settings
+
+        chosen = context or context_size or arrangement
+        inputs = Inputs(context or "none", context_size, arrangement or "text-first") if chosen else None
+        learning = Settings(bots, inputs, ratio, negatives, encoder, epochs, learning_rate, seed)
+        chat.train_on_chat(files, out, learning, events, rules, model)
+        return
+    if epochs == 0:
+        raise InputError("With a table of labels, --epochs is at least 1.")
+
     from comity.lexicon import storage
     from comity.lexicon.lexicon import Lexicon
     from comity.model import folder
@@ -57,10 +104,10 @@ def train(
     settings = training.Settings(score, backbone, terms, k, seed, epochs, embeddings)
     base, user = folder.load(model), storage.load_user()
     start = Lexicon(read_terms(lexicon, base.folder(), abusive_only=False)) if lexicon else None
-    examples = examples_from(file, text, label, positive, group)
+    examples = examples_from(files[0], text, label, positive, group)
     stderr.print(f"Training the score {score} on {len(examples):,} rows with the {backbone} backbone.")
     try:
-        with _progress() as progress:
+        with progress_bar() as progress:
             trained = training.train(
                 base,
                 examples,
@@ -77,6 +124,26 @@ def train(
     _print_results(trained, len(examples), "The default model" if model is None else base.version, out)
 
 
+def _is_chat(call: typer.Context, files: list[Path]) -> bool:
+    given = [
+        name for name in call.params if getattr(call.get_parameter_source(name), "name", "") != "DEFAULT"
+    ]
+    for_tables, for_chat = (
+        [f"--{name.replace('_', '-')}" for name in given if name in names]
+        for names in (_FOR_TABLES, _FOR_CHAT)
+    )
+    if for_tables and for_chat:
+        raise InputError(
+            f"{for_tables[0]} is for a table of labels and {for_chat[0]} for chat logs. Drop one."
+        )
+    is_chat = bool(for_chat) or len(files) > 1 or ("label" not in given and chat.holds_chat(files[0]))
+    if is_chat and for_tables:
+        raise InputError(
+            f"{for_tables[0]} is for one table, with its --label. Drop it to learn from chat logs."
+        )
+    return is_chat
+
+
 def download(
     corpus: Annotated[Literal["personal-attacks"], typer.Argument(help="The corpus: personal-attacks.")],
     folder: Annotated[Path, typer.Argument(help="Where to put its files.")],
@@ -86,23 +153,6 @@ def download(
 
     personal_attacks.download(folder)
     stdout.print(inert(f"The {corpus} corpus is in {folder}."))
-
-
-@contextmanager
-def _progress() -> Iterator[Callable[[str, int, int], None]]:
-    """A bar on a terminal; elsewhere, a line for each stage."""
-    from rich.progress import BarColumn, Progress, TimeElapsedColumn
-
-    columns = "{task.description}", BarColumn(), TimeElapsedColumn()
-    with Progress(*columns, console=stderr, transient=True, disable=not stderr.is_terminal) as bar:
-        task = bar.add_task("Reading", total=None)
-
-        def update(stage: str, done: int, total: int) -> None:
-            if stage != bar.tasks[0].description and not stderr.is_terminal:
-                stderr.print(stage)
-            bar.update(task, description=stage, completed=min(done, total - 0.01), total=total)
-
-        yield update
 
 
 def _print_round(one: "Round") -> None:

@@ -7,6 +7,7 @@ from functools import lru_cache
 from hashlib import blake2b
 from pathlib import Path
 from threading import Lock
+from typing import Any
 
 import numpy as np
 
@@ -15,16 +16,19 @@ from comity.files import replacing_folder
 from comity.lexicon import storage
 from comity.lexicon.lexicon import Lexicon
 from comity.lexicon.terms import Term
+from comity.model.classifier import Classifier, InputEncoder
 from comity.model.encoder import Encoder
+from comity.model.inputs import Inputs
 from comity.model.model import Cuts, Heads, Model, Part
 from comity.model.risk import Risk
 from comity.model.screen import BITS, Screen
 
-FORMAT = 1
+# An older Comity would pass over a chat classifier and give other risks, so a folder with one says 2.
+FORMAT, FORMAT_WITH_CLASSIFIER = 1, 2
 DEFAULT = Path(__file__).parent / "default"
 MANIFEST = "model.json"
-_RISK = "risk.npz"
-_OPTIONAL = re.compile(r"encoder-\d+\.onnx|tokenizer-\d+\.json|part-\d+\.npz|risk\.npz")
+_RISK, _CLASSIFIER = "risk.npz", "classifier.npy"
+_OPTIONAL = re.compile(r"encoder-\d+\.onnx|tokenizer-\d+\.json|part-\d+\.npz|risk\.npz|classifier\.npy")
 _loading = Lock()
 
 
@@ -41,9 +45,10 @@ def load(folder: str | Path | None = None) -> Model:
 def _load(path: Path, manifest: bytes) -> Model:
     try:
         described = json.loads(manifest)
-        if described["format"] != FORMAT:
+        chat = described.get("classifier")
+        if described["format"] != (FORMAT_WITH_CLASSIFIER if chat else FORMAT):
             raise ModelError(
-                f"{path} has format {described['format']} and this Comity reads {FORMAT}. Upgrade Comity."
+                f"{path} has format {described['format']}, with parts that are unknown here. Upgrade Comity."
             )
         for name, size in described["sizes"].items():
             if (path / name).stat().st_size != size:
@@ -53,7 +58,7 @@ def _load(path: Path, manifest: bytes) -> Model:
                 (path / f"encoder-{number}.onnx").read_bytes(),
                 (path / f"tokenizer-{number}.json").read_text(encoding="utf-8"),
             )
-            for number in {int(part["encoder"]) for part in described["parts"]}
+            for number in {int(part["encoder"]) for part in [*described["parts"], chat] if part}
         }
         parts = tuple(
             _load_part(path / f"part-{number}.npz", part["scores"], part["split"], encoders[part["encoder"]])
@@ -68,6 +73,7 @@ def _load(path: Path, manifest: bytes) -> Model:
             tuple(described["targets"]),
             described["version"],
             load_risk(path) if _RISK in described["sizes"] else None,
+            _load_classifier(path / _CLASSIFIER, chat, encoders[chat["encoder"]]) if chat else None,
         )
     except ModelError:
         raise
@@ -84,6 +90,27 @@ def _load_part(path: Path, names: list[str], split: list[str], encoder: Encoder)
     if len(screen.table) != 1 << BITS or {len(screen.bias), heads.weights.shape[-1]} != {len(names)}:
         raise ValueError(f"{path.name} does not fit {MANIFEST}")
     return Part(tuple(names), screen, encoder, heads)
+
+
+def _load_classifier(path: Path, described: dict[str, Any], encoder: Encoder) -> Classifier:
+    weights, names = np.load(path), tuple(described["names"])
+    if weights.shape[1:] != (len(names),):
+        raise ValueError(f"{path.name} does not fit {MANIFEST}")
+    reader = InputEncoder(encoder, int(described["tokens"]), described["alone"])
+    return Classifier(Inputs(**described["inputs"]), reader, names, weights, tuple(described["blend"]))
+
+
+def _save_classifier(path: Path, classifier: Classifier, encoders: list[Encoder]) -> dict[str, Any]:
+    """Write its weights, and return its entry in the manifest."""
+    np.save(path, classifier.weights.astype(np.float32))
+    return {
+        "names": classifier.names,
+        "inputs": asdict(classifier.inputs),
+        "encoder": encoders.index(classifier.reader.encoder),
+        "tokens": classifier.reader.tokens,
+        "alone": classifier.reader.alone,
+        "blend": classifier.blend,
+    }
 
 
 def load_risk(folder: Path = DEFAULT) -> Risk:
@@ -109,7 +136,8 @@ def check_destination(folder: Path) -> None:
 def save(model: Model, folder: Path, name: str, card: str) -> Model:
     """Write a model and its card. Its version is its name and a digest of its files."""
     check_destination(folder)
-    encoders = list(dict.fromkeys(part.encoder for part in model.parts))
+    readers = [model.classifier.reader.encoder] if model.classifier else []
+    encoders = list(dict.fromkeys([*(part.encoder for part in model.parts), *readers]))
     with replacing_folder(folder, stale=_OPTIONAL) as draft:
         for number, encoder in enumerate(encoders):
             (draft / f"encoder-{number}.onnx").write_bytes(encoder.graph)
@@ -120,6 +148,7 @@ def save(model: Model, folder: Path, name: str, card: str) -> Model:
             np.savez(draft / f"part-{number}.npz", **screen, **heads)
         if model.risk:
             np.savez(draft / _RISK, **asdict(model.risk))
+        chat = model.classifier and _save_classifier(draft / _CLASSIFIER, model.classifier, encoders)
         # A model gets shared, so it keeps no one's messages.
         (draft / "lexicon.json").write_text(
             storage.dumps(replace(term, examples=()) for term in model.lexicon)
@@ -127,7 +156,7 @@ def save(model: Model, folder: Path, name: str, card: str) -> Model:
         (draft / "words.txt").write_text("\n".join(model.words) + "\n", encoding="utf-8")
         np.save(draft / "trained-on.npy", np.unique(model.trained_on))
         described = {
-            "format": FORMAT,
+            "format": FORMAT_WITH_CLASSIFIER if chat else FORMAT,
             "targets": model.targets,
             "sizes": {path.name: path.stat().st_size for path in sorted(draft.iterdir())},
             "cuts": {score: asdict(cuts) for score, cuts in model.cuts.items()},
@@ -139,6 +168,7 @@ def save(model: Model, folder: Path, name: str, card: str) -> Model:
                 }
                 for p in model.parts
             ],
+            **({"classifier": chat} if chat else {}),
         }
         content = json.dumps(described).encode() + b"".join(
             path.read_bytes() for path in sorted(draft.iterdir())

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from comity.lexicon.lexicon import Lexicon
 from comity.lexicon.terms import Term
 from comity.model.arrays import Floats, Mask, largest
+from comity.model.classifier import Classifier
 from comity.model.encoder import Encoded, Encoder
 from comity.model.risk import Risk
 from comity.model.screen import Screen
@@ -93,6 +94,7 @@ class Model:
     targets: tuple[str, ...] = ()
     version: str = "unsaved"
     risk: Risk | None = None
+    classifier: Classifier | None = None
 
     @cached_property
     def names(self) -> tuple[str, ...]:
@@ -118,7 +120,8 @@ class Model:
 
     def with_only(self, part: Part) -> "Model":
         """This model's words and terms around one part, which always runs whole."""
-        return replace(self, parts=(part,), cuts=dict.fromkeys(part.names, Cuts(0.5, 0.5, 0)), targets=())
+        cuts = dict.fromkeys(part.names, Cuts(0.5, 0.5, 0))
+        return replace(self, parts=(part,), cuts=cuts, targets=(), classifier=None)
 
     def folder(self, extra: Iterable[Term] = ()) -> Folder:
         """A folder that sees through disguises of the model's terms and of the `extra` ones."""
