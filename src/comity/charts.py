@@ -97,47 +97,42 @@ def line_chart(
 def bar_strips(
     strips: Mapping[str, Sequence[int]], hints: Sequence[str | None], labels: Mapping[int, Sequence[str]]
 ) -> Markup:
-    """Named rows of bars over one axis, each on its own scale. It fills any width, and its text keeps its size.
+    """Named rows of bars over one axis, each on its own scale. Its text keeps its size at any width.
 
     :param hints: what each slot along the axis stands for. `None` is a break in the axis.
     :param labels: the lines of text under some of the slots.
     """
-    slot, parts, bottom = 100 / len(hints), [], 0
-    box = Markup('<rect class="{}" x="{:.2f}%" y="{:.1f}" width="{:.2f}%" height="{:.1f}">{}</rect>')
-    words = Markup('<text class="{}" x="{:.2f}%" y="{}" text-anchor="{}">{}</text>')
+    slot, parts, floor = 100 / len(hints), [], 0
     for name, counts in strips.items():
-        top, most = bottom + _STRIP_HEADING, max(counts)
-        bottom = top + _STRIP_BARS
-        parts += [
-            words.format("name", 0, top - 8, "start", name),
-            words.format("", 100, top - 8, "end", f"tallest bar {most:,}" if most else "none"),
-        ]
+        top, most = floor + _STRIP_HEADING, max(counts)
+        floor = top + _STRIP_BARS
+        scale = f"tallest bar {most:,}" if most else "none"
+        parts += [_label(name, 0, top - 8, "name"), _label(scale, 100, top - 8, "scale")]
         for place, (count, hint) in enumerate(zip(counts, hints, strict=True)):
             if hint is None:
-                parts.append(box.format("break", place * slot, top, slot, _STRIP_BARS, ""))
+                parts.append(_block("break", place * slot, slot, floor, _STRIP_BARS, "a long silence"))
             elif count:
-                height = max(_STRIP_BARS * count / most, 2)
-                title = Markup("<title>{}: {:,}</title>").format(hint, count)
-                left = (place + 0.1) * slot
+                left, height = (place + 0.1) * slot, max(_STRIP_BARS * count / most, 2)
                 parts.append(
-                    box.format(f"bar {name.lower()}", left, bottom - height, 0.8 * slot, height, title)
+                    _block(f"bar {name.lower()}", left, 0.8 * slot, floor, height, f"{hint}: {count:,}")
                 )
-        parts.append(box.format("floor", 0, bottom, 100, 1, ""))
+        parts.append(_block("floor", 0, 100, floor + 1, 1, name))
+    tick = Markup('<line class="tick" x1="{0:.2f}%" x2="{0:.2f}%" y1="{1}" y2="{2}"/>')
     for place, lines in labels.items():
-        x = place * slot
-        anchor = "start" if x < 5 else "end" if x > 95 else "middle"
-        parts.append(
-            Markup('<line class="tick" x1="{0:.2f}%" x2="{0:.2f}%" y1="{1}" y2="{2}"/>').format(
-                x, bottom, bottom + 5
-            )
-        )
-        parts += [
-            words.format("", x, bottom + 18 + 14 * row, anchor, line)
-            for row, line in enumerate(lines)
-            if line
-        ]
+        parts.append(tick.format(place * slot, floor, floor + 5))
+        parts += [_label(line, place * slot, floor + 18 + 14 * row, "time") for row, line in enumerate(lines)]
     svg = Markup('<svg class="chart strips" height="{}" role="img" aria-label="{} over time">{}</svg>')
-    return svg.format(bottom + _STRIP_LABELS, ", ".join(strips), Markup().join(parts))
+    return svg.format(floor + _STRIP_LABELS, ", ".join(strips), Markup().join(parts))
+
+
+def _block(style: str, left: float, width: float, bottom: float, height: float, hint: str) -> Markup:
+    """`left` and `width` are percentages."""
+    block = Markup('<rect class="{}" x="{:.2f}%" width="{:.2f}%" y="{:.1f}" height="{:.1f}">{}</rect>')
+    return block.format(style, left, width, bottom - height, height, Markup("<title>{}</title>").format(hint))
+
+
+def _label(words: str, percent: float, y: int, style: str) -> Markup:
+    return Markup('<text class="{}" x="{:.2f}%" y="{}">{}</text>').format(style, percent, y, words)
 
 
 def _place(value: float, limits: Range, start: float, end: float) -> float:

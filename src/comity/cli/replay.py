@@ -110,7 +110,7 @@ def _watching(log: "Log", show: bool, piped: bool) -> Iterator[Callable[[list["R
 
 def _list_flagged(rows: list["Row"], log: "Log") -> None:
     from comity.replaying.playback import decided_by
-    from comity.replaying.wording import moment, shortened
+    from comity.replaying.wording import moment, reasons, shortened
     from comity.rules.actions import Action
 
     for channel, verdict, line, _ in rows:
@@ -118,7 +118,7 @@ def _list_flagged(rows: list["Row"], log: "Log") -> None:
             continue
         message, decider = line.message, decided_by(line, log.tick)
         place = f"{moment(message.time, log)}  #{shortened(channel)}  "
-        causes = "; ".join(f"{cause.norm}: {cause.detail}" for cause in verdict.causes)
+        causes = "; ".join(f"{norm}: {why}" for norm, why in reasons(verdict).items())
         outcome = f" -> {Action(verdict.action, verdict.seconds)}" + (
             f", removed by a {decider}" if decider else ""
         )
@@ -126,6 +126,4 @@ def _list_flagged(rows: list["Row"], log: "Log") -> None:
         stdout.print(
             Text.assemble((inert(place), "dim"), (inert(shortened(message.author)), "cyan"), ": ", said)
         )
-        stdout.print(
-            Text.assemble("  ", (inert(shortened(causes, _CHARACTERS_SHOWN)), "bold"), outcome), end="\n\n"
-        )
+        stdout.print(Text.assemble("  ", (inert(causes), "bold"), outcome), end="\n\n")

@@ -24,7 +24,8 @@ class ReplayFields:
     def __init__(self, playback: Playback) -> None:
         self._log, moderator = playback.log, playback.moderator
         in_chat = (norm for norm in CHANNEL_NORMS if norm in moderator.rules.norms)
-        self._scores = [*moderator.score_names, *in_chat]
+        learned = moderator.model.classifier.score_names if moderator.model.classifier else ()
+        self._scores = list(dict.fromkeys([*moderator.score_names, *in_chat, *learned]))
         before = _MESSAGE_COLUMNS | VERDICT_COLUMNS | _CHAT_COLUMNS
         # A trained score may be called "moderated".
         scores = [f"{name}_score" if name in (*before, "error") else name for name in self._scores]

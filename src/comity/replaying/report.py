@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from dataclasses import dataclass
-from functools import partial
 from pathlib import PurePath
 from typing import Any
 from zlib import crc32
@@ -28,7 +27,7 @@ _KEPT = 20
 class Example:
     channel: str
     author: str
-    when: str
+    time: float | None
     parts: list[Segment]
     verdict: ChatVerdict
     action: Action | None
@@ -72,9 +71,8 @@ class Report:
 
     def _offer(self, row: Row) -> None:
         verdict, message = row.verdict, row.line.message
-        same = verdict.wave.id if verdict.wave else message.text.lower()
-        # Ranking by a digest draws a fair sample of the different texts, and the same one on every run.
-        lot = crc32(same.encode(errors="replace"))
+        # Ranking by a digest draws a fair sample with no near-copies, the same on every run.
+        lot = crc32(row.line.copies.skeleton.encode(errors="replace"))
         decider = decided_by(row.line, self._log.tick)
         if not verdict.violations and decider:
             self._missed[decider].offer(row, lot, lot)
@@ -104,7 +102,7 @@ class Report:
             rule_kinds=RULE_KINDS,
             in_danger=IN_DANGER,
             wording=wording,
-            stretch=partial(wording.stretch, log=self._log),
+            log=self._log,
         )
 
     def _examples(self, rows: list[Row], most: int) -> list[Example]:
@@ -119,7 +117,7 @@ class Report:
         return Example(
             row.channel,
             message.author,
-            wording.moment(message.time, self._log),
+            message.time,
             segments(message.text, spans, _CHARACTERS_SHOWN),
             verdict,
             Action(verdict.action, verdict.seconds) if verdict.action else None,

@@ -1,8 +1,8 @@
 """Messages, flags and removals over time, in bins that widen as the log grows."""
 
-import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import count, pairwise
+from typing import NamedTuple
 
 from markupsafe import Markup
 
@@ -12,14 +12,24 @@ from comity.readers.logs.stamps import DAY
 from comity.replaying.playback import Row
 from comity.replaying.wording import clock, counted, length, stretch
 
-MOST_BINS = 120
+_FEWEST_BINS, MOST_BINS = 24, 120
+_EMPTY = (0, 0, 0)
 # More empty bins in a row than this are drawn as a break.
 _LONGEST_PAUSE, _MOST_BREAKS, _BREAK_SLOTS = 15, 6, 2
-_MOST_LABELS = 5
+# How much of the axis a label needs on a phone.
+_TIME_SHARE, _DATE_SHARE = 0.17, 0.24
 # Each width is a multiple of the one before, so that bins merge whole.
 _SECONDS = (1, 5, 10, 30, 60, 300, 600, 1800, 3600, 3 * 3600, 6 * 3600, 12 * 3600, DAY)
 _MESSAGES = (1, 5, 10, 50, 100, 500, 1000, 5000, 10_000)
 _ROUND_SECONDS = sorted((*_SECONDS, 2, 15, 120, 900, 7200))
+
+
+class Chart(NamedTuple):
+    """:param bar: how much a bar stands for, in words."""
+
+    picture: Markup
+    bar: str
+    breaks: bool
 
 
 class Timeline:
@@ -44,15 +54,11 @@ class Timeline:
         while len(self._bins) > MOST_BINS:
             self._widen()
 
-    def chart(self) -> tuple[Markup, str]:
-        """The picture, and how much a bar stands for."""
+    def chart(self) -> Chart:
         while (slots := self._slots()).count(None) > _MOST_BREAKS * _BREAK_SLOTS or len(slots) > MOST_BINS:
             self._widen()
         log, width = self._log, self._width
-        columns = zip(
-            *(self._bins.get(place, (0, 0, 0)) if place is not None else (0, 0, 0) for place in slots),
-            strict=True,
-        )
+        columns = zip(*(_EMPTY if at is None else self._bins.get(at, _EMPTY) for at in slots), strict=True)
         strips = dict(zip(("Messages", "Flagged", "Removed"), columns, strict=True))
         if not any(strips["Removed"]):
             del strips["Removed"]
@@ -60,7 +66,7 @@ class Timeline:
             del strips["Messages"]
         hints = [None if at is None else stretch(at * width, (at + 1) * width - 1, log) for at in slots]
         picture = bar_strips(strips, hints, self._labels(slots))
-        return picture, length(width) if log.tick else counted(width, "message")
+        return Chart(picture, length(width) if log.tick else counted(width, "message"), None in slots)
 
     def _widen(self) -> None:
         narrow, bins = self._width, self._bins
@@ -76,21 +82,21 @@ class Timeline:
         for before, place in pairwise(places):
             paused = place - before - 1 > _LONGEST_PAUSE
             slots += [*[None] * _BREAK_SLOTS, place] if paused else range(before + 1, place + 1)
-        return slots
+        return [*slots, *range(places[-1] + 1, places[-1] + 1 + _FEWEST_BINS - len(slots))]
 
     def _labels(self, slots: list[int | None]) -> dict[int, tuple[str, str]]:
         """Round times that fit side by side. Where there are breaks, each stretch's start comes first."""
-        width, room = self._width, math.ceil(len(slots) / (_MOST_LABELS + 0.5))
-        steps = (
-            _growing(_ROUND_SECONDS) if self._log.tick else (n * 10**e for e in count() for n in (1, 2, 5))
-        )
-        step = next(step for step in steps if step >= room * width and step % width == 0)
+        width, timed = self._width, self._log.tick is not None
         times = {slot: place * width for slot, place in enumerate(slots) if place is not None}
+        dates = self._log.dated and len({time // DAY for time in times.values()}) > 1
+        room = len(slots) * (_DATE_SHARE if dates else _TIME_SHARE)
+        steps = _growing(_ROUND_SECONDS) if timed else (n * 10**e for e in count() for n in (1, 2, 5))
+        step = next(step for step in steps if step >= room * width and step % width == 0)
         starts = [slot for slot in times if slot - 1 not in times]
         rounds = [slot for slot, time in times.items() if time % step == 0]
         chosen: list[int] = []
-        for slot in starts + rounds if len(starts) > 1 else rounds or starts:
-            if all(abs(slot - other) >= room for other in chosen):
+        for slot in starts + rounds if len(starts) > 1 else rounds + starts:
+            if all(abs(slot - other) >= room for other in chosen) and slot + 0.8 * room <= len(slots):
                 chosen.append(slot)
         labels, shown = {}, ""
         for slot in sorted(chosen):
@@ -107,6 +113,6 @@ class Timeline:
         return hour[:-3] if in_minutes and self._log.dated else hour, day
 
 
-def _growing(widths: tuple[int, ...] | list[int]) -> Iterator[int]:
+def _growing(widths: Sequence[int]) -> Iterator[int]:
     yield from widths
     yield from (widths[-1] << power for power in count(1))

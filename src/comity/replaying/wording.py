@@ -5,6 +5,7 @@ from functools import lru_cache
 
 from comity.readers.logs import Log
 from comity.readers.logs.stamps import DAY
+from comity.verdict import Verdict
 
 GROUP_LABELS = {
     "discrimination": "Discrimination",
@@ -47,12 +48,20 @@ def stretch(start: float, end: float, log: Log) -> str:
 
 def length(seconds: float) -> str:
     """In its two largest units, such as "2 h 5 min"."""
-    parts, rest = [], round(seconds)
+    parts, rest = list[str](), round(seconds)
     for unit, size in _UNITS:
         count, rest = divmod(rest, size)
         if count or parts:
             parts.append(f"{count:,} {unit}" if count else "")
     return " ".join(parts[:2]).strip() or "0 s"
+
+
+def reasons(verdict: Verdict) -> dict[str, str]:
+    """The rules that fired, for each broken norm."""
+    return {
+        norm: shortened(", ".join(cause.detail for cause in verdict.causes if cause.norm == norm), 160)
+        for norm in verdict.violations
+    }
 
 
 def counted(count: int, thing: str) -> str:
