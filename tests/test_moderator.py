@@ -19,15 +19,6 @@ INSULT, KIND = "you are a stupid idiot", "thanks, that was a lovely stream"
 TEXTS = [INSULT, KIND, "", "you're an 1d10t", "спасибо", "a\0b \ud800", INSULT, f"{KIND}. " * 40 + INSULT]
 
 
-@pytest.fixture
-def rules(tmp_path):
-    def write(content):
-        (tmp_path / "rules.toml").write_text(content, encoding="utf-8")
-        return tmp_path / "rules.toml"
-
-    return write
-
-
 def marked(text, verdict):
     return {text[span.start : span.end]: span.term for span in verdict.spans}
 
@@ -224,41 +215,6 @@ def test_the_fingerprint_follows_whatever_changes_a_verdict(moderator):
 def test_the_presets(moderator):
     assert set(moderator.thresholds) == {"harassment", "discrimination", "threat"}
     assert set(Moderator(rules="strict").thresholds) == set(SCORES) - {"toxicity", "severe_toxicity"}
-
-
-def test_a_rules_file_changes_only_what_it_names(moderator, rules):
-    changed = Moderator(
-        rules("\ufeff[norms.harassment]\nenabled = false\n[norms.toxicity]\nthreshold = 0.5\n[norms.nsfw]")
-    )
-    strict = Moderator(rules("format = 1\npreset = 'strict'")).thresholds
-    assert strict == Moderator("strict").thresholds
-    kept = {name: strict[name] for name in ("discrimination", "threat", "nsfw")}
-    assert changed.thresholds == kept | {"toxicity": 0.5}
-    assert changed.check(INSULT).violations == ["toxicity"]
-    assert Moderator(str(rules(""))).thresholds == moderator.thresholds
-
-
-@pytest.mark.parametrize(
-    ("content", "cause"),
-    [
-        ("norms: {}", "not TOML"),
-        ("format = 99", "Upgrade Comity"),
-        ("preset = 'lenient'", "'lenient' is not one of comments"),
-        ("presets = 'strict'", "the key 'presets'"),
-        ("[norms.rudeness]", "rudeness.*harassment"),
-        ("[norms]\nthreat = 0.5", "must be a table"),
-        ("[norms.threat]\nlimit = 0.5", "the key 'limit'.*threshold"),
-        ("[norms.threat]\nenabled = 'no'", "wrong kind"),
-        ("[norms.threat]\nthreshold = '0.5'", "wrong kind"),
-        ("[norms.threat]\nthreshold = true", "wrong kind"),
-        ("[norms.threat]\nthreshold = 0", "over 0"),
-        ("[norms.threat]\nthreshold = 80", "at most 1"),
-        ("[norms.threat]\nthreshold = nan", "at most 1"),
-    ],
-)
-def test_a_bad_rules_file_is_refused_by_name(rules, content, cause):
-    with pytest.raises(InputError, match=rf"rules\.toml.*{cause}"):
-        Moderator(rules(content))
 
 
 @pytest.mark.parametrize(

@@ -3,6 +3,8 @@
 import errno
 import json
 import re
+import subprocess
+import sys
 import weakref
 from functools import partial
 from pathlib import Path
@@ -345,3 +347,18 @@ def test_a_stopped_replay_leaves_the_old_files(replay, monkeypatch, out, stop, w
     result = replay("pond.log", "-o", out, "--report", "report.html")
     assert (result.code, "No file was changed" in result.err, files()) == (code, True, before)
     assert Path(out).read_text() == Path("report.html").read_text() == "old"
+
+
+@pytest.mark.parametrize("out", ["out.csv", "out.parquet"])
+def test_a_write_that_really_fails_gives_a_message(replay, out):
+    resource = pytest.importorskip("resource")
+    save(out, "old")
+    result = subprocess.run(
+        [sys.executable, "-B", "-m", "comity", "replay", EXAMPLE, "--effort", "fast", "-o", out],
+        preexec_fn=partial(resource.setrlimit, resource.RLIMIT_FSIZE, (1000, 1000)),
+        capture_output=True,
+        text=True,
+        check=False,
+    )
+    assert (result.returncode, "Traceback" in result.stderr, Path(out).read_text()) == (1, False, "old")
+    assert "No file was changed" in result.stderr

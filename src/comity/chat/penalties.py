@@ -14,7 +14,7 @@ NEVER_PUNISHED = frozenset(("broadcaster", "moderator", "staff"))
 _ONESELF = re.compile(r"\b(?:i|im|ive|me|my|myself|kms|imma)\b")
 _ANOTHER = re.compile(r"\b(?:kys|(?:your|ur|him|her|them) ?sel(?:f|ves))\b")
 _URGENCY = {"threat": 2.0, "doxing": 2.0, "discrimination": 1.0, "harassment": 0.5, "nsfw": 0.5}
-_IN_DANGER = 3.0
+IN_DANGER = 3.0
 
 
 def is_own_self_harm(scores: Mapping[str, float], skeleton: str) -> bool:
@@ -25,7 +25,7 @@ def is_own_self_harm(scores: Mapping[str, float], skeleton: str) -> bool:
 
 
 def urgency(violations: Sequence[str], risk: float, in_danger: bool) -> float:
-    base = _IN_DANGER if in_danger else max(_URGENCY.get(norm, 0.0) for norm in violations)
+    base = IN_DANGER if in_danger else max(_URGENCY.get(norm, 0.0) for norm in violations)
     return round(base + 0.99 * risk, 4)
 
 

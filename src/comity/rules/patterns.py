@@ -20,9 +20,10 @@ class Pattern:
         try:
             self._compiled = re2.compile(written, options)
         except re2.error as error:
+            cause = " ".join(error.args[0].decode(errors="replace").split())
             raise InputError(
-                f"{written!r} is no pattern ({error.args[0].decode(errors='replace')}). Patterns are RE2, "
-                "which has no look-around or back-references."
+                f"{written!r} is no pattern ({cause}). Patterns are RE2, which has no look-around or "
+                "back-references."
             ) from None
         if self._compiled.programsize > _LARGEST_PROGRAM:
             raise InputError(f"The pattern {written!r} is too large. Repeat less in it, or split it.")

@@ -73,13 +73,13 @@ def _stray(place: Place, key: str) -> str:
     hint = did_you_mean(key, keys)
     if len(place) == 1 and (key in SCORES or key in CHANNEL_NORMS or key in SIGNALS):
         hint = f" Did you mean [{'signals' if key in SIGNALS else 'norms'}.{key}]?"
-    elif homes := [name for name, table in TABLES.items() if key in table.model_fields]:
-        hint = f" It goes under {' or '.join(_header((name,)) for name in homes)}."
+    elif not hint and (homes := [name for name, table in TABLES.items() if key in table.model_fields]):
+        hint = f" It goes under {' or '.join(_header((name, 'NAME')) for name in homes)}."
     return f"the key {key!r} does not belong here.{hint} The keys are {', '.join(keys)}."
 
 
 def _header(table: Place) -> str:
     if table[0] in ("terms", "patterns"):
         return f"[[{table[0]}]]"
-    name = str(table[1]) if len(table) > 1 else "NAME"
-    return "[penalties]" if table[0] == "penalties" else f"[{table[0]}.{repr(name)[1:-1]}]"
+    names = table[: 1 if table[0] == "penalties" else 2]
+    return f"[{'.'.join(repr(str(name))[1:-1] for name in names)}]"

@@ -1,4 +1,4 @@
-"""Writing a rules file for people to edit. `# ` starts a note, and a bare `#` a line to be uncommented."""
+"""Writing a rules file for people to edit, with notes and with examples to be uncommented."""
 
 import textwrap
 from collections.abc import Iterable, Iterator, Sequence
@@ -66,7 +66,7 @@ _LISTS = {
         ["Turnip is text that means you are an idiot.", "The streamer is playing this game blind."],
     ),
 }
-_PHRASES = [
+_PHRASES: list[tuple[str, str, dict[str, Any]]] = [
     ("Flag a word or phrase, in any disguise.", "terms", {"text": "wet turnip"}),
     (
         "The same as a spoiler, until a date.",
@@ -132,17 +132,15 @@ def _norms(rules: Rules, entries: Sequence[Entry]) -> Iterator[str]:
             # A live `enabled = false` would overrule the list that is meant to switch the norm on.
             switch = Entry(table, "enabled", listed or name in rules.norms, live=not listed)
             examples = _examples(table) if name == "harassment" else []
-            yield _note(_NORMS[name] + " Off by default." * listed) + _table(
-                table, [switch, *examples], entries
-            )
+            yield _note(_NORMS[name] + " Now off." * listed) + _table(table, [switch, *examples], entries)
 
 
 def _examples(table: str) -> list[Entry]:
-    usual = ", ".join(Rule.of("spoiler").exempt)
+    usual = Rule.of("spoiler").exempt
     examples = {
         "threshold": (0.8, "From what score it flags, up to 1. A higher one flags less."),
         "targets": (["broadcaster", "inside"], "Whom it protects: broadcaster, inside (chat), outside."),
-        "exempt": (["vip"], f"Who may break it: {', '.join(ROLES)}. Most norms exempt {usual} by default."),
+        "exempt": ([*usual, "vip"], f"Who may break it. The roles are {', '.join(ROLES)}."),
         "action": ("timeout 10m", "What follows: review (the default), delete, warn, timeout, ban, penalty."),
         "offline_action": ("delete", "What follows while the stream is off."),
     }
@@ -202,14 +200,14 @@ def _entry(entry: Entry) -> str:
 
 
 def _toml(key: str, value: Any) -> str:
-    """A list stays on one line if it fits."""
+    """A list stays on one line if it fits. Tabs indent it, since a space after a # marks a note."""
     written = tomli_w.dumps({key: value})
     short = written.replace("[\n    ", "[").replace(",\n]", "]").replace(",\n    ", ", ")
-    return short if len(short) <= _WIDTH else written
+    return short if len(short) <= _WIDTH else written.replace("\n    ", "\n\t")
 
 
 def _example(lines: str) -> str:
-    return textwrap.indent(lines, "#").replace("#    ", "#\t")
+    return textwrap.indent(lines, "#")
 
 
 def _note(text: str) -> str:

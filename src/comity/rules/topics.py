@@ -5,8 +5,8 @@ import re
 from comity.text.language import LANGUAGES
 
 NOUNS = {
-    "discrimination": r"racis\w*|sexis\w*|(?:homo|trans|bi|xeno|islamo|fat|queer)phob\w*|bigot\w*|hate ?speech"
-    r"|hateful|slurs?|discriminat\w*|misogyn\w*|misandr\w*|ableis\w*|anti.?semit\w*",
+    "discrimination": r"racis\w*|sexis\w*|(?:homo|trans|bi|xeno|islamo|fat|queer)phob\w*|bigot\w*|slurs?"
+    r"|hate ?speech|hateful|discriminat\w*|misogyn\w*|misandr\w*|(?:able|age)is[mt]|anti.?semit\w*",
     "harassment": r"harr?ass?\w*|bull(?:y|ying|ies)|insult\w*|name.calling|personal attacks?|trash.?talk\w*"
     r"|roast\w*",
     "threat": r"threat\w*",

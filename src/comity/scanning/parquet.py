@@ -53,7 +53,9 @@ def _write(path: Path, schema: Schema, arrays: Iterator[list[Array]]) -> None:
     try:
         reader = RecordBatchReader.from_batches(schema, parts())
         io.write_parquet(reader, path, compression="snappy", max_row_group_size=ROW_GROUP_ROWS)
-    except Exception as error:
+    except KeyboardInterrupt:
+        raise
+    except BaseException as error:  # on a full disk it may panic, which is no Exception
         failures.append(OSError(f"Cannot write the Parquet file: {error}"))
     if failures:
         raise failures[0]

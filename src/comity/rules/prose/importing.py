@@ -8,24 +8,27 @@ from typing import NamedTuple
 
 from comity.errors import InputError
 from comity.lexicon.terms import spelling
-from comity.rules.prose.clauses import Clause, clauses
+from comity.rules.prose.clauses import QUOTATION, Clause, clauses
 from comity.rules.prose.panel import Sentence, sentences
 from comity.rules.prose.placing import Setting, place
 from comity.rules.prose.punishments import Stated
-from comity.rules.prose.vocabulary import EMPTY
+from comity.rules.prose.vocabulary import EMPTY, words
 from comity.rules.rules import PRESETS
 from comity.rules.template import Entry, rules_file
 
 MAX_PROSE_CHARACTERS = 20_000
 _LONGEST_SENTENCE = 500
-_HEADING = EMPTY | {
-    "following", "these", "things", "words", "phrases", "terms", "topics", "what", "whats", "house", "general",
-    "guidelines", "welcome", "read", "do", "dos", "list",
-}  # fmt: skip
-_OFFENDING = _HEADING | {
-    "break", "breaking", "broken", "violating", "violation", "violations", "violators", "offenders", "if",
-    "failure", "follow", "comply", "rulebreakers", "breakers", "doing", "otherwise", "anyone", "who", "breaks",
-}  # fmt: skip
+_HEADING = EMPTY | words(
+    "following these things words phrases terms topics what whats house general guidelines welcome read do "
+    "dos list"
+)
+_OFFENDING = _HEADING | words(
+    "break breaks breaking broken breakers rulebreakers violating violation violations violators offenders "
+    "failure follow comply doing otherwise anyone who"
+)
+_PROVISO = re.compile(
+    r"\b(?:but|however|(?:al)?though|long as|if|just|only|not|first|provided)\b|n.t\b", re.I
+)
 _AGE = re.compile(r"\b(?:1[3-9]|21) ?\+|\b(?:under|over|least) (?:1[3-9]|21)\b|\b(?:minors|underage)\b", re.I)
 
 
@@ -48,7 +51,7 @@ def import_rules(prose: str, preset: str = "twitch") -> tuple[str, list[Unplaced
     if preset not in PRESETS:
         raise InputError(f"{preset!r} is no preset. Use {', '.join(PRESETS)}.")
     entries, unplaced = read_panel(prose)
-    notes = ["Not placed. Moderators must watch for these themselves, or you can add them below:"]
+    notes = ["These rules were not placed. Add them below, or leave them to your moderators:"]
     notes += [f"- {one}" for one in unplaced]
     return rules_file(preset, entries, notes if unplaced else ()), unplaced
 
@@ -82,50 +85,55 @@ class _Reader:
             self._last = []
         if sentence.opens == "paragraph" and self._governed:
             self._heading = Clause([])
-        if len(sentence.text) > _LONGEST_SENTENCE:
-            self.unplaced.append(Unplaced(sentence.text, "too long to read as one rule"))
-            return
-        found = clauses(sentence.text)
-        if len(found) == 1 and _is_heading(found[0], sentence.text):
-            self._heading, self._governed = found[0], False
-            return
-        if sentence.text.endswith(":"):
-            self._heading = Clause([])
-        before, self._governed = len(self.settings), True
-        left = [
-            words
-            for clause in found
-            for words in self._take(self._governing(clause, sentence), sentence.text)
-        ]
-        if len(self.settings) == before:
-            reason = "chat does not show anyone's age" if _AGE.search(sentence.text) else "no setting fits"
-            self.unplaced.append(Unplaced(sentence.text, reason))
-        elif left:
+        text = sentence.text
+        if len(text) > _LONGEST_SENTENCE or text.endswith("?"):
             self.unplaced.append(
-                Unplaced(sentence.text, f"no setting fits: {_readable(left, found[0].quotes)}")
+                Unplaced(text, "a question" if text.endswith("?") else "too long for one rule")
             )
+            return
+        found = clauses(text)
+        if len(found) == 1 and _is_heading(found[0], text):
+            self._heading, self._governed = Clause([]) if text[-1] in ".!" else found[0], False
+            return
+        if text.endswith(":"):
+            self._heading = Clause([])
+        self._governed = True
+        self._place([self._governing(clause, sentence.mark) for clause in found], text)
 
-    def _governing(self, clause: Clause, sentence: Sentence) -> Clause:
-        allows = next(
-            (one for one in (clause.allows, sentence.mark, self._heading.allows) if one is not None), None
-        )
-        return replace(clause, allows=allows, stated=clause.stated or self._heading.stated)
+    def _governing(self, clause: Clause, mark: bool | None) -> Clause:
+        clause = replace(clause, stated=clause.stated or self._heading.stated)
+        if clause.allows is not None or clause.condition:
+            return clause
+        return replace(clause, allows=self._heading.allows if mark is None else mark, implied=True)
 
-    def _take(self, clause: Clause, source: str) -> list[str]:
+    def _place(self, found: list[Clause], text: str) -> None:
+        settings, left = list[Setting](), list[str]()
+        for clause in found:
+            placed, rest = self._take(clause, of_rules="rule" in text.lower())
+            settings, left = settings + placed, left + rest
+        if left and _PROVISO.search(text):
+            # "Links are fine, but ask first" allows nothing. The usual proviso on swearing is harassment.
+            settings = [one for one in settings if one.value is not False or one.table == "norms.profanity"]
+        self.settings += [(setting, text) for setting in settings]
+        if not settings:
+            reason = "chat does not show anyone's age" if _AGE.search(text) else "no setting fits"
+            self.unplaced.append(Unplaced(text, reason))
+        elif left:
+            self.unplaced.append(Unplaced(text, f"in part; left out: {_readable(left, found[0].quotes)}"))
+
+    def _take(self, clause: Clause, of_rules: bool) -> tuple[list[Setting], list[str]]:
         settings, left = place(clause)
-        if clause.stated and not settings and _holds_only(clause, _OFFENDING):
-            general = not self._last or "rule" in source.lower()
-            steps = Setting("penalties", "steps", list(map(str, clause.stated)))
-            settings, left = [steps] if general else list(_punished(self._last, clause.stated)), []
-        else:
+        idle = _OFFENDING | {"if"} if of_rules else _OFFENDING
+        if settings or not (clause.stated and _holds_only(clause, idle)):
             self._last = settings
-            settings = [*settings, *_punished(settings, clause.stated)]
-        self.settings += [(setting, source) for setting in settings]
-        return left
+            return [*settings, *_punished(settings, clause.stated)], left
+        if self._last and not of_rules:
+            return list(_punished(self._last, clause.stated)), []
+        return [Setting("penalties", "steps", list(map(str, clause.stated)))], []
 
 
-def _holds_only(clause: Clause, words: frozenset[str]) -> bool:
-    return words.issuperset(re.findall(r"[\w§]+", " ".join([*clause.items, clause.rest, clause.condition])))
+def _holds_only(clause: Clause, idle: frozenset[str]) -> bool:
+    return idle.issuperset(re.findall(r"[\w§]+", " ".join([*clause.items, clause.rest, clause.condition])))
 
 
 def _is_heading(clause: Clause, text: str) -> bool:
@@ -134,7 +142,7 @@ def _is_heading(clause: Clause, text: str) -> bool:
 
 def _readable(left: list[str], quotes: list[str]) -> str:
     text = re.sub(r"¤\d+", "...", ", ".join(left).replace("+", ", "))
-    return re.sub(r"§(\d+)", lambda number: f'"{quotes[int(number[1])]}"', text)
+    return re.sub(QUOTATION, lambda name: f'"{quotes[int(name[0][1:])]}"', text)
 
 
 def _punished(settings: list[Setting], stated: Stated) -> Iterator[Setting]:

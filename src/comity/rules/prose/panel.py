@@ -13,6 +13,7 @@ _BREAK = re.compile(
     r"|(?:^|(?<=[.!]) |(?<=\S) (?=\d\d?[.)] ))\s*(?:rule )?[#(\[]?\d\d?(?:[.)\]:](?!\d)| [-–—] )"
     r"|(?:^|(?<=\s))(?:(?:rule #?|#)\d\d?\b|\d(?=\ufe0f?\u20e3))"
     rf"|(?P<marks>{_PICTURES}(?:{_PICTURES}| )*)|<3|(?<!\S)[:;]-?[()dp3](?!\S)"
+    r"|(?-i:(?<=[a-z][.!])(?=[A-Z][a-z]))"
     r"|(?<=[.!])\s+(?!\d\d?[.)])|(?<=\?)\s+(?!(?:yes|no|nope|sure)\b\W*(?:$|[.!]))",
     re.IGNORECASE,
 )
@@ -47,7 +48,7 @@ def _pieces(line: str) -> list[tuple[str, bool | None]]:
         (0, 0, ""),
         *((*cut.span(), cut["marks"] or "") for cut in _BREAK.finditer(line) if not cut["kept"]),
     ]
-    pieces, leading = [], False
+    pieces, leading = list[tuple[str, bool | None]](), False
     for (_, start, before), (end, _, after) in pairwise([*cuts, (len(line), len(line), "")]):
         if re.search(r"[^\W\d_]|\d\+", text := line[start:end].strip(_EDGES.replace("+", "")).lstrip("+: ")):
             leading = leading if pieces else bool(before)

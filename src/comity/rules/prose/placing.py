@@ -5,35 +5,26 @@ from collections.abc import Collection, Iterator
 from dataclasses import replace
 from typing import Any, NamedTuple
 
-from comity.lexicon.terms import spelling
+from comity.lexicon.terms import MAX_TERM_LENGTH, spelling
 from comity.rules.norms import ABUSE, SIGNALS
 from comity.rules.prose import vocabulary as known
-from comity.rules.prose.clauses import Clause
+from comity.rules.prose.clauses import QUOTATION, Clause
 from comity.rules.rules import Rule
 from comity.rules.topics import LANGUAGE_CODES
 
 _ASKED = re.compile(
-    r"\b(?:ask\w*|permi\w+|approv\w+|authori[sz]\w+|says?|said|request\w*|told|allow\w*|invit\w+|stuck|consent)\b"
+    r"\b(?:ask|permi|approv|authori[sz]|say|said|request|told|allow|invit|stuck|consent|ok|otherwise)"
 )
-_OPTIONAL = re.compile(r"\b(?:needed|required|necessary|expected|tags?|warnings?|filters?|bots?)\b")
-_WHO = known.EMPTY | {"youre", "for", "only", "from", "by", "if"}
-_SPEAKING = known.SAYING | {
-    "speak",
-    "keep",
-    "only",
-    "stick",
-    "must",
-    "should",
-    "nur",
-    "solo",
-    "sólo",
-    "bitte",
-}
-_LINKING = known.SAYING | {"link", "links", "only", "from", "for", "videos"}
-_QUOTING = known.SAYING | {
-    "say", "saying", "word", "phrase", "phrases", "term", "terms", "ask", "asking", "call", "calling", "comment",
-}  # fmt: skip
-_PLAIN_TERM = re.compile(r"[\w '’.,?-]+!*")
+_OPTIONAL = re.compile(r"\b(?:needed|required|necessary|expected|tags?|warnings?|filters?|bots?|blockers?)\b")
+_SOLE = re.compile(r"\b(?:only|keep|stick|nur|s[oó]lo)\b")
+_TOLD = re.compile(r"\b(?:speak|use|type|write|please|chat|bitte)\b")
+_WHO = known.EMPTY | known.words("youre for only from by if")
+_MODERATELY = known.EMPTY | known.words("moderation within reason by me")
+_SPEAKING = known.SAYING | known.words("speak keep only stick must should nur solo sólo bitte")
+_LINKING = known.SAYING | known.words("link links only from for videos keep stick")
+_QUOTING = known.SAYING | known.words("say saying word phrase phrases term terms ask asking call calling")
+_WHOLLY = known.SAYING | known.words("unsolicited unauthorized unauthorised anything if")
+_PLAIN_TERM = re.compile(r"[\w '’.,?-]+")
 # These flag every instance, so a rule against some instances must not switch them on.
 _SWEEPING = ("links", "profanity")
 
@@ -51,46 +42,60 @@ def place(clause: Clause) -> tuple[list[Setting], list[str]]:
     """A clause's settings, and those of its words that none stands for."""
     if not clause.items and clause.stated and (reason := re.match(r" ?(?:for|if you|:)(.+)", clause.rest)):
         clause = replace(clause, items=re.split(r", ?| or | and ", reason[1].strip()), rest="")
-    if clause.allows and not _only(clause.rest, known.EMPTY | {"moderation", "within", "reason", "by", "me"}):
+    if clause.allows and not _only(clause.rest, _MODERATELY):
         if not (_ASKED.search(clause.rest) or _roles(clause.rest)):
             return [], [*clause.items, clause.rest]
         clause = replace(clause, allows=False, condition=clause.rest)
-    found: list[list[Setting]] = []
-    left, doubt = [], False
-    for index, item in enumerate(clause.items):
-        # "Don't be nice" is no duty, and after "don't report spam", "or caps" is no rule.
-        settings = _duty(item) if index or clause.allows is not False else []
-        if not (settings := settings or ([] if doubt else _item(item, clause, bool(found)))):
-            doubt |= not found and not _only(item, known.NARROWING) and _names_a_rule(item)
-            left += [item] * (not _only(item, known.NARROWING | {"only"}))
-        else:
-            found.append(settings)
+    found, left = _items(clause)
     flat = [setting for settings in found for setting in settings]
     if clause.condition and not _ASKED.search(clause.condition):
         # In a longer list, "unless you're a sub" may be meant for the last item alone.
         excepted = list(_exceptions(clause.condition, found[-1] if len(found) > 2 else flat))
         flat, left = flat + excepted, left + [clause.condition.strip()] * (not excepted)
-    return flat, left
+    return flat, [words for words in left if not any(one in flat for one in _forbidden(words, whole=True))]
+
+
+def _items(clause: Clause) -> tuple[list[list[Setting]], list[str]]:
+    found, left, doubt = list[list[Setting]](), [], False
+    for index, item in enumerate(clause.items):
+        # "No need to be nice" is no duty, and after "don't report spam", "or caps" is no rule.
+        denied = clause.allows is False and not index and not clause.implied
+        settings = [] if denied else _duty(item) or _listing(item, clause)
+        if settings := settings or ([] if doubt else _item(item, clause, bool(found))):
+            found.append(settings)
+        elif not _only(item, known.NARROWING if found else known.SAYING):
+            doubt |= not found and _names_a_rule(item)
+            left.append(item)
+    return found, left
+
+
+def _duty(item: str) -> list[Setting]:
+    return _switches(_topic(item, known.DUTIES, known.EMPTY | {"must", "should"})[0])
+
+
+def _listing(item: str, clause: Clause) -> list[Setting]:
+    """Languages or sites, which are either the only ones or some more that are allowed."""
+    only, codes = bool(_SOLE.search(item)), _languages(item)
+    if clause.allows is False and not only:
+        return []
+    bare = clause.allows is None or clause.implied
+    told = only or (bare and (len(codes) > 1 or bool(_TOLD.search(item))))
+    if codes and (told or clause.allows):
+        return _speaking(codes, weak=not told)
+    hosts = _hosts(item) if re.search(r"link|clip|\.", " ".join(clause.items)) else []
+    return _linking(hosts, weak=not only) if hosts and (only or clause.allows) else []
 
 
 def _item(item: str, clause: Clause, listed: bool) -> list[Setting]:
-    only = "only" in item.split() and clause.allows is not False
-    if (codes := _languages(item)) and (only or clause.allows):
-        return _speaking(codes, weak=not only)
-    if (hosts := _hosts(item)) and (only or clause.allows) and re.search(r"link|clip|\.", item):
-        return _linking(hosts, weak=not only)
     if clause.allows is None:
         return []
     if clause.allows:
         names, rest = _topic(item, known.WELCOME, known.SAYING)
         return _switches(names, on=False) if _only(rest, known.SAYING) else []
-    if clause.condition and re.fullmatch(r"(?:(?:speak|use|any|other) )*languages?", item):
-        return _speaking(codes) if (codes := _languages(clause.condition)) else []
-    if re.fullmatch(r"§\d+", item) and (
-        named := _forbidden(clause.quotes[int(item[1:])].lower(), whole=True)
-    ):
-        return named
-    return _forbidden(item) or _terms(item, clause, listed)
+    if re.fullmatch(r"(?:(?:speak|use|any|other) )*languages?", item):
+        return _switches(["language"]) if _languages(clause.condition) else []
+    quoted = clause.quotes[int(item[1:])].lower() if re.fullmatch(QUOTATION, item) else ""
+    return _forbidden(quoted, whole=True) or _forbidden(item) or _terms(item, clause, listed)
 
 
 def _forbidden(item: str, whole: bool = False) -> list[Setting]:
@@ -98,17 +103,9 @@ def _forbidden(item: str, whole: bool = False) -> list[Setting]:
     if _OPTIONAL.search(rest) or (whole and rest):
         return []
     sweeping = not set(names).isdisjoint(_SWEEPING)
-    if sweeping and not _only(re.sub(r"\b(?:unsolicited|unauthori[sz]ed)\b", "", item), known.SAYING, names):
+    if sweeping and not _only(item, _WHOLLY, names):
         return []
     return _linking([]) if names == ["links"] else _switches(names)
-
-
-def _duty(item: str) -> list[Setting]:
-    if names := _topic(item, known.DUTIES, known.EMPTY | {"must", "should"})[0]:
-        return _switches(names)
-    codes = _languages(item)
-    told = len(codes) > 1 or re.search(r"\b(?:speak|keep|use|stick|please|chat|nur|s[oó]lo|bitte)\b", item)
-    return _speaking(codes) if codes and told else []
 
 
 def _topic(
@@ -132,7 +129,7 @@ def _names_a_rule(item: str) -> bool:
 
 
 def _only(text: str, idle: Collection[str], besides: Collection[str] = ()) -> bool:
-    """Whether the text is all idle words, but for people and the names of some rules."""
+    """Whether the text is all idle words, but for the names of some rules."""
     for names, topic in known.FORBIDDEN:
         text = topic.sub("", text) if names[0] in besides else text
     return all(word in idle for word in re.findall(r"[\w§¤]+", text))
@@ -140,12 +137,9 @@ def _only(text: str, idle: Collection[str], besides: Collection[str] = ()) -> bo
 
 def _switches(names: list[str], on: bool = True) -> list[Setting]:
     # The paper counts asking to be a moderator as backseating. The model scores it as begging.
-    return [
-        Setting(
-            f"{'signals' if name in SIGNALS else 'norms'}.{name}", "enabled", on, names == ["begging", name]
-        )
-        for name in names
-    ]
+    weak = "backseating" if "begging" in names else None
+    tables = {name: f"{'signals' if name in SIGNALS else 'norms'}.{name}" for name in names}
+    return [Setting(table, "enabled", on, name == weak) for name, table in tables.items()]
 
 
 def _speaking(codes: list[str], weak: bool = False) -> list[Setting]:
@@ -167,11 +161,11 @@ def _languages(text: str) -> list[str]:
 
 
 def _hosts(text: str) -> list[str]:
-    return [
-        host
-        for name in _named(text, known.SITE, _LINKING)
-        for host in next((hosts for site, hosts in known.SITES.items() if re.fullmatch(site, name)), [name])
-    ]
+    found = []
+    for name in _named(text, known.SITE, _LINKING):
+        sites = [host for site, hosts in known.SITES.items() if re.fullmatch(site, name) for host in hosts]
+        found += sites or [name.replace("\\", "/")]
+    return found
 
 
 def _roles(text: str) -> list[str]:
@@ -194,7 +188,12 @@ def _terms(item: str, clause: Clause, listed: bool) -> list[Setting]:
     """After another rule, a bare quotation is an example of that rule."""
     if listed and not re.search(r"say|word|phrase|typ", item):
         return []
-    quotes = [clause.quotes[int(name[1:])].strip(" ,.!?") for name in _named(item, r"§\d+", _QUOTING)]
-    if all(_PLAIN_TERM.fullmatch(quote) and len(spelling(quote)) in range(2, 100) for quote in quotes):
-        return [Setting("terms", "text", quote) for quote in quotes]
-    return []
+    quotes = [clause.quotes[int(name[1:])].strip(" ,.!?") for name in _named(item, QUOTATION, _QUOTING)]
+    return [Setting("terms", "text", quote) for quote in quotes] if all(map(_is_term, quotes)) else []
+
+
+def _is_term(quote: str) -> bool:
+    plainly = spelling(quote)
+    return (
+        bool(_PLAIN_TERM.fullmatch(quote) and re.search(r"\w\w", plainly)) and len(plainly) <= MAX_TERM_LENGTH
+    )

@@ -20,7 +20,7 @@ from comity.training.chat.heads import f1_scores, fit_heads
 from comity.training.chat.history import History
 from comity.training.chat.lessons import Drawing, Lessons, Ratio
 from comity.training.chat.results import Results, card
-from comity.training.chat.risk import Sample, blend, measure, refit
+from comity.training.chat.risk import Sample, best_alone, best_blend, measure, refits
 from comity.training.chat.sampling import Negatives, Period, chances_of, split
 
 if TYPE_CHECKING:
@@ -95,7 +95,7 @@ def learn(
     periods = _periods(history, removed, settings.bots)
     progress("Fitting the risk", 0, 1)
     dev, test = (Sample(history, period, _MOST_HELD_OUT_ROWS, fold) for period in periods[1:])
-    risk = refit(base.risk, Sample(history, periods[0], _MOST_TRAIN_ROWS, fold), dev, settings.seed)
+    risks = refits(base.risk, Sample(history, periods[0], _MOST_TRAIN_ROWS, fold), settings.seed)
 
     progress("Training the classifier", 0, 1)
     chances = chances_of(history, removed, settings.negatives)
@@ -106,8 +106,9 @@ def learn(
         pretrained or base.model.parts[0].encoder, inputs, lessons, fold, settings, progress
     )
     progress("Testing", 0, 1)
-    classifier, helps = blend(classifier, risk, dev)
+    risk, classifier, helps = best_blend(risks, classifier, dev)
     wanted = helps or settings.inputs or settings.encoder or len(classifier.names) > 1
+    risk = risk if wanted else best_alone(risks, dev)
     model = replace(base.model, risk=risk, classifier=classifier if wanted else None)
     results = Results(
         base.model.version,

@@ -52,28 +52,36 @@ class Measures:
     mean: float
 
 
-def refit(start: Risk, train: Sample, dev: Sample, seed: int) -> Risk:
-    """Go on from `start`, with as many new trees as do best on dev."""
+def refits(start: Risk, train: Sample, seed: int) -> list[Risk]:
+    """`start` at these moderators' rate of removals, and then with more and more new trees."""
     trees = min(_MOST_TREES, _TREES_A_REMOVAL * int(train.removed.sum()) // 2)
     grown = fit_risk(train.features, train.removed, train.weights, start=start, trees=trees, seed=seed)
-    sizes = len(start.leaves) + np.linspace(0, trees, 9).astype(int)
-    risks = (
-        replace(grown, columns=grown.columns[:n], cuts=grown.cuts[:n], leaves=grown.leaves[:n]) for n in sizes
-    )
+    return [
+        replace(grown, columns=grown.columns[:size], cuts=grown.cuts[:size], leaves=grown.leaves[:size])
+        for size in len(start.leaves) + np.linspace(0, trees, 9).astype(int)
+    ]
+
+
+def best_alone(risks: list[Risk], dev: Sample) -> Risk:
     return min(risks, key=lambda risk: dev.loss(risk.logits(dev.features)))
 
 
-def blend(classifier: Classifier, risk: Risk, dev: Sample) -> tuple[Classifier, bool]:
-    """The classifier with its blend, and whether it helps."""
-    logits, own = risk.logits(dev.features), dev.read_by(classifier)
-    weights = calibrate([logits, own[:, 0]], dev.removed * 1.0, dev.weights)
-    if weights[:2].min() <= 0:
-        return classifier, False
-    blended = replace(classifier, blend=tuple(weights.tolist()))
-    slope, bias = calibrate([logits], dev.removed * 1.0, dev.weights)
+def best_blend(risks: list[Risk], classifier: Classifier, dev: Sample) -> tuple[Risk, Classifier, bool]:
+    """A risk, the classifier with its blend, and whether it helps that risk.
+
+    Trees can learn a forbidden word by its length. So of blends that do about as well, the fewest trees win.
+    """
+    own, labels, found = dev.read_by(classifier), dev.removed * 1.0, []
+    for risk in risks:
+        logits = risk.logits(dev.features)
+        weights = calibrate([logits, own[:, 0]], labels, dev.weights)
+        blended = replace(classifier, blend=tuple(weights.tolist())) if weights[1] > 0 else classifier
+        found.append((dev.loss(blended.blended(logits, own)), risk, blended, logits))
+    enough = min(one[0] for one in found) + _CHANCE_GAIN
+    loss, risk, blended, logits = next(one for one in found if one[0] <= enough)
+    slope, bias = calibrate([logits], labels, dev.weights)
     without = dev.loss(slope * logits + bias)
-    gain = without - dev.loss(blended.blended(logits, own))
-    return blended, gain > max(_LEAST_GAIN * without, _CHANCE_GAIN)
+    return risk, blended, without - loss > max(_LEAST_GAIN * without, _CHANCE_GAIN)
 
 
 def measure(risk: Risk, classifier: Classifier | None, test: Sample) -> list[Measures]:
