@@ -1,20 +1,18 @@
-"""Step 6: calibrate, choose thresholds and gates, and write the model folder. All of it rests on dev rows."""
+"""Step 6: calibrate, and choose thresholds and gates. All of it rests on dev rows."""
 
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
-from tokenizers import Regex, Tokenizer, normalizers
 
 from comity.model import folder
 from comity.model.arrays import Floats, Mask, logit, sigmoid
-from comity.model.encoder import Encoder
 from comity.model.model import Cuts, Heads
 from comity.model.scorer import Scorer
 from comity.rules.norms import ABUSE, SCORES
 from comity.training.backbones.refit import encode_all, screen_logits
 from comity.training.calibration import calibrate, gate_for, settled_shift, threshold_for
-from recipe.rows import COLUMN, COMMENT_SETS, OWN_DATA, Rows
+from recipe.rows import COLUMN, COMMENT_SETS, Rows
 
 # The share of harmless texts that each norm may flag, in random chat and in comments at their natural rate.
 # The three that are on by default stay well under 0.5% of chat together, to leave room for other channels.
@@ -22,13 +20,13 @@ _FALSE_FLAGS = {"harassment": (0.002, 0.005), "discrimination": (0.0006, 0.003),
 _OTHER_FALSE_FLAGS = (0.002, 0.002)
 # Toxicity is also used to rank harmless texts. A higher gate costs over 0.15 of dev AUC.
 _TOXICITY_GATE = 0.02
+_WRITTEN_DEV_WEIGHT = 4
 
 
-def finish(work: Path, out: Path = folder.DEFAULT) -> None:
-    """Write the finished model, by default into the package."""
+def finish(work: Path) -> None:
+    """Calibrate the scores."""
     model, corpus = folder.load(work / "uncalibrated"), Rows.load(work / "corpus.parquet")
     dev, part = corpus.take(corpus.dev & corpus.known.any(axis=1)), model.parts[0]
-    part = replace(part, encoder=_with_shorthand(part.encoder))
     screened = screen_logits(part.screen, dev.texts)
     encoded = part.heads.logits(
         encode_all(part.encoder, dev.texts), part.heads.split.found_in(dev.texts), screened
@@ -62,26 +60,20 @@ def finish(work: Path, out: Path = folder.DEFAULT) -> None:
             cuts[name], settled=settled_shift(fast[settled, column], scores[settled, column])
         )
     print(*(f"{name}: {found}" for name, found in cuts.items()), sep="\n")
-    card = (OWN_DATA / "MODEL_CARD.md").read_text(encoding="utf-8")
-    print(folder.save(replace(model, cuts=cuts), out, "default", card).version)
-
-
-def _with_shorthand(encoder: Encoder) -> Encoder:
-    """Spell out "kys", which is too rare in the data for the student to have learned."""
-    tokenizer = Tokenizer.from_str(encoder.tokenizer)
-    spelled = normalizers.Replace(Regex(r"\bkys\b"), "kill yourself")
-    tokenizer.normalizer = normalizers.Sequence([tokenizer.normalizer, spelled])
-    return Encoder(encoder.graph, tokenizer.to_str())
+    folder.save(replace(model, cuts=cuts), work / "calibrated", "calibrated", "")
 
 
 def _calibration(dev: Rows, name: str, encoded: Floats, screened: Floats) -> Floats:
-    """Weights for the encoder's and the screen's logits, and a bias. The screen counts in toxicity alone."""
+    """Weights for the encoder's and the screen's logits, and a bias."""
     column = COLUMN[name]
     rows = dev.known[:, column] & ~np.array([source.endswith(":picked") for source in dev.source])
     if name == "toxicity":
         rows = np.isin(dev.source, (*COMMENT_SETS, "chat_random"))
-    logits = [encoded[rows, column], screened[rows, column] * (name == "toxicity")]
-    return calibrate(logits, dev.labels[rows, column], dev.weights[rows, column])
+    blended = name not in ("severe_toxicity", "profanity")
+    logits = [encoded[rows, column], screened[rows, column] * blended]
+    # Real dev rows hold next to no cases of the rare norms, and would set their scale by the misses alone.
+    emphasis = np.where(dev.source[rows] == "written:dev", _WRITTEN_DEV_WEIGHT, 1)
+    return calibrate(logits, dev.labels[rows, column], dev.weights[rows, column] * emphasis)
 
 
 def _threshold(dev: Rows, name: str, scores: Floats) -> float:

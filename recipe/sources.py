@@ -7,6 +7,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from comity.message import Message
+from comity.readers.logs import open_log
 from comity.rules.norms import ABUSE, SCORES
 from comity.text.digest import digest
 from recipe.rows import COLUMN, OWN_DATA, Rows, decode, toxicity
@@ -15,6 +17,8 @@ TEST_CHANNELS = (
     "dogdog", "esl_dota2", "maximilian_dood", "neppienep", "ninja", "overwatchleague", "quackityhq",
     "quietteshy",
 )  # fmt: skip
+# The log that risk is measured on, and those of a test channel.
+_TEST_LOGS = ("riotgames2", "dogdog")
 FOREIGN_CHANNELS = ("dota2ruhub", "playhearthstoneru", "solaryhs")
 _CHAT_COLUMNS = {score: score for score in SCORES[2:]} | {
     "harassment": "insult", "discrimination": "hate", "nsfw": "sexual", "advertising": "advert",
@@ -70,15 +74,27 @@ def read_chat(data: Path, warm_start: Path | None) -> Iterator[Rows]:
     channels = table["channel"].to_numpy()
     rows.source = "chat:" + channels
     _guess(rows, warm_start and warm_start / "teacher" / "twitch.parquet")
-    rows = rows.take(~np.isin(channels, TEST_CHANNELS))
+    ours = _our_labels()
+    logged = [text for text in _logged(data) if digest(text) in ours["chat-picked"]]
+    rows = Rows.join([rows.take(~np.isin(channels, TEST_CHANNELS)), Rows.unlabelled(logged, "chat:logs")])
     keys = np.array([digest(text) for text in rows.texts])
     keys, firsts = np.unique(keys, return_index=True)
     rows, keys = rows.take(np.sort(firsts)), keys[np.argsort(firsts)]
-    ours = _our_labels()
     picked, random = _apply_ours(rows, ours["chat-picked"]), _apply_ours(rows, ours["chat-random"])
     rows.source[picked], rows.source[random] = "chat_picked", "chat_random"
     rows.dev = random | (picked & (keys % 12 == 0))
     yield rows
+
+
+def training_logs(data: Path) -> list[Path]:
+    paths = sorted((data / "chat" / "moderated").iterdir())
+    return [path for path in paths if not any(name in path.stem for name in _TEST_LOGS)]
+
+
+def _logged(data: Path) -> Iterator[str]:
+    for path in training_logs(data):
+        with open_log(path) as log:
+            yield from (event.text for _, event in log if isinstance(event, Message))
 
 
 def held_out_texts(data: Path) -> list[str]:

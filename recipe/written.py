@@ -45,7 +45,7 @@ def read_written(hateful: list[str], held_out: Iterable[str]) -> Iterator[Rows]:
                 quote = random.choice(random.choice((own, hateful))).rstrip(".")
                 found[_fill(template.replace("{hate}", quote), slurs, random)] = (
                     code,
-                    digest(template) % 12 == 0,
+                    kind == "dev" or digest(template) % 12 == 0,
                 )
         texts = [text for text in found if text not in near]
         rows = Rows.unlabelled(texts, f"written:{kind}", [found[text][1] for text in texts])

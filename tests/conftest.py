@@ -1,8 +1,10 @@
 import io
+import os
 import sys
 from types import SimpleNamespace
 
 import pytest
+import serving
 
 from comity import Moderator
 from comity.cli import main
@@ -12,6 +14,7 @@ from comity.cli import main
 def home(tmp_path, monkeypatch):
     """Keep every test away from the user's own terms."""
     monkeypatch.setenv("COMITY_HOME", str(tmp_path / "home"))
+    monkeypatch.delenv("COMITY_DATABASE_URL", raising=False)
     return tmp_path / "home"
 
 
@@ -35,3 +38,23 @@ def comity(tmp_path, monkeypatch, capsys):
         return SimpleNamespace(code=stop.value.code, out=printed.out, err=printed.err)
 
     return run
+
+
+@pytest.fixture(params=["sqlite", "postgresql"])
+def database(request, monkeypatch):
+    """An empty database of each kind, named by COMITY_DATABASE_URL. COMITY_TEST_POSTGRES names a server."""
+    if request.param == "sqlite":
+        yield None
+        return
+    if not (server := os.environ.get("COMITY_TEST_POSTGRES")):
+        pytest.skip("COMITY_TEST_POSTGRES names no server")
+    with serving.empty_postgres(server) as url:
+        monkeypatch.setenv("COMITY_DATABASE_URL", url)
+        yield url
+
+
+@pytest.fixture
+def server():
+    """A running server on a free port of the loopback. Ask for `database` first to have both kinds."""
+    with serving.running() as running:
+        yield running

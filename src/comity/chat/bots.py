@@ -1,7 +1,9 @@
-"""Telling a channel's own bots, in a chat that reports no roles. They post links and repeat themselves."""
+"""Telling a channel's own bots from people, by what they remove and by what they post."""
+
+from typing import Literal
 
 from comity.chat.tallies import refreshed
-from comity.message import Message
+from comity.message import Message, Removal
 
 KNOWN_BOTS = frozenset((
     "automod", "fossabot", "moobot", "nightbot", "ohbot", "sery_bot", "streamelements", "streamlabs",
@@ -9,10 +11,26 @@ KNOWN_BOTS = frozenset((
 ))  # fmt: skip
 _ANSWER_SECONDS, _ANSWER_CHARACTERS = 3, 25
 _FEWEST_ANSWERS, _CANDIDATES = 2, 200
+# Moon et al. take an action within this many seconds for a bot's.
+BOT_SECONDS = 1
+
+Decider = Literal["bot", "person"]
+
+
+def decider(removal: Removal, sent: float, tick: float | None) -> Decider:
+    """Who removed a message. A clock in whole seconds can show under a second as one.
+
+    :param tick: the clock's resolution, if there is a clock.
+    """
+    if (removal.moderator or "").lower() in KNOWN_BOTS:
+        return "bot"
+    if removal.time is None or tick is None or tick > BOT_SECONDS:
+        return "person"
+    return "bot" if removal.time - sent < BOT_SECONDS + tick else "person"
 
 
 class HouseBots:
-    """A bot has a bot's login, or answers other people's `!commands` with a good part of its messages."""
+    """For a chat that reports no roles. A bot has a bot's login, or often answers others' `!commands`."""
 
     def __init__(self) -> None:
         self._roles_reported = False

@@ -5,11 +5,12 @@ import sys
 
 import typer
 
-from comity.cli import lexicon, rules
+from comity.cli import keys, lexicon, rules
 from comity.cli.check import check
 from comity.cli.evaluate import evaluate
 from comity.cli.replay import replay
 from comity.cli.scan import scan
+from comity.cli.serve import serve
 from comity.cli.terminal import inert, stderr
 from comity.cli.train import download, train
 from comity.errors import ComityError
@@ -18,9 +19,10 @@ from comity.version import __version__
 app = typer.Typer(
     no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None
 )
-for command in (check, scan, replay, train, evaluate, download):
+for command in (check, scan, replay, serve, train, evaluate, download):
     app.command()(command)
 app.add_typer(lexicon.app, name="lexicon")
+app.add_typer(keys.app, name="keys")
 app.add_typer(rules.app, name="rules")
 
 

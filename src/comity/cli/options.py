@@ -31,3 +31,11 @@ LabelOption = Annotated[
 PositiveOption = Annotated[
     str | None, typer.Option("--positive", metavar="VALUES", help="The labels that mean yes, between commas.")
 ]
+DatabaseOption = Annotated[
+    str | None,
+    typer.Option(
+        "--database",
+        metavar="URL",
+        help="sqlite:///FILE or postgresql://... By default COMITY_DATABASE_URL, or a file in COMITY_HOME.",
+    ),
+]

@@ -3,8 +3,9 @@
 from collections import Counter, deque
 from typing import Any, get_args
 
+from comity.chat.bots import Decider
 from comity.chat.window import Line
-from comity.replaying.playback import Decider, Row
+from comity.replaying.playback import Row
 
 # An unban counts if it comes within this many later removals.
 _REVERSIBLE = 10_000

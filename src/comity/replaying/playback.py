@@ -4,8 +4,9 @@ from collections import Counter, deque
 from collections.abc import Iterator
 from dataclasses import astuple, replace
 from itertools import islice
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
+from comity.chat.bots import Decider, decider
 from comity.chat.channel import Channel, judge_chat
 from comity.chat.verdict import ChatVerdict
 from comity.chat.window import MOST_MESSAGES, WINDOW_SECONDS, Line
@@ -22,13 +23,7 @@ _BATCH_EVENTS, _BATCH_CHARACTERS = 4000, 1_000_000
 _PATIENCE, _MOST_WAITING, _MOST_WAITING_CHARACTERS = 5000, 100_000, 20_000_000
 # A channel that is silent for this many batches is let go, if its window holds more than a few messages.
 _SILENT_BATCHES, _FEW_MESSAGES = 25, 50
-_BOTS = frozenset(
-    ("automod", "fossabot", "moobot", "nightbot", "ohbot", "sery_bot", "streamelements", "streamlabs")
-)
-# Moon et al. take an action within this many seconds for a bot's.
-BOT_SECONDS = 1
 
-Decider = Literal["bot", "person"]
 _Events = list[tuple[Channel, Message | Removal]]
 
 
@@ -46,14 +41,7 @@ class Excerpt(Message):
 
 
 def decided_by(line: Line, tick: float | None) -> Decider | None:
-    """Who removed a message. A clock in whole seconds can show under a second as one."""
-    if (removal := line.removal) is None:
-        return None
-    if (removal.moderator or "").lower() in _BOTS:
-        return "bot"
-    if removal.time is None or tick is None or tick > BOT_SECONDS:
-        return "person"
-    return "bot" if removal.time - line.time < BOT_SECONDS + tick else "person"
+    return decider(line.removal, line.time, tick) if line.removal else None
 
 
 def play(log: Log, moderator: Moderator, explain: bool = False) -> Iterator[Row]:

@@ -6,13 +6,15 @@ from pathlib import PurePath
 from typing import Any
 from zlib import crc32
 
+from comity.chat.bots import Decider
+from comity.chat.penalties import IN_DANGER
 from comity.chat.verdict import ChatVerdict
 from comity.display import Segment, segments
 from comity.message import Removal
 from comity.pages import render
 from comity.replaying import wording
-from comity.replaying.playback import Decider, Playback, Row, decided_by
-from comity.replaying.summary import IN_DANGER, RULE_KINDS
+from comity.replaying.playback import Playback, Row, decided_by
+from comity.replaying.summary import RULE_KINDS
 from comity.replaying.timeline import Timeline
 from comity.rules.actions import Action
 

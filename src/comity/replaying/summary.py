@@ -4,16 +4,17 @@ from collections import Counter, defaultdict
 from dataclasses import asdict
 from typing import Any
 
+from comity.chat.bots import BOT_SECONDS
+from comity.chat.penalties import IN_DANGER
 from comity.chat.verdict import ChatVerdict
 from comity.replaying.agreement import Agreement
-from comity.replaying.playback import BOT_SECONDS, Excerpt, Playback, Row, decided_by
+from comity.replaying.playback import Excerpt, Playback, Row, decided_by
 from comity.replaying.waves import Waves
 from comity.replaying.wording import moment, shortened
 from comity.rules.actions import Action
 from comity.rules.norms import GROUPS
 
 # From this urgency, the author may be in danger.
-IN_DANGER = 3
 #: The summary's key for each kind of cause but a score.
 RULE_KINDS = {"signal": "signals", "term": "terms", "pattern": "patterns", "knowledge": "knowledge"}
 _TOO_LONG_NAMED = 5

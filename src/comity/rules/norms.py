@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Literal
 
 from comity.errors import InputError
+from comity.message import ROLES
 
 # Scores that describe a text without being a rule that it breaks.
 DESCRIPTIVE = ("toxicity", "severe_toxicity")
@@ -51,6 +52,9 @@ SIGNALS: dict[str, tuple[str, int | None]] = {
     "disguised_links": ("advertising", None),
     "details": ("doxing", None),
 }
+
+# A regular is anyone whom the channel has seen chat a few times.
+EXEMPTIBLE = (*ROLES, "regular")
 
 # Whom harassment is aimed at: `inside` is anyone else in the broadcast.
 Target = Literal["broadcaster", "inside", "outside"]

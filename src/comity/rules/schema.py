@@ -9,9 +9,8 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Pla
 
 from comity.errors import InputError
 from comity.lexicon.terms import Term
-from comity.message import ROLES
 from comity.rules.actions import Action, duration
-from comity.rules.norms import CHANNEL_NORMS, SIGNALS, Target
+from comity.rules.norms import CHANNEL_NORMS, EXEMPTIBLE, SIGNALS, Target
 from comity.rules.patterns import Pattern
 from comity.rules.rules import PRESETS
 from comity.rules.suggestions import did_you_mean
@@ -129,7 +128,7 @@ class Table(BaseModel):
 
 
 class Consequences(Table):
-    exempt: list[Annotated[str, _one_of(ROLES)]] | None = None
+    exempt: list[Annotated[str, _one_of(EXEMPTIBLE)]] | None = None
     action: _Action | None = None
     offline_action: _Action | None = None
 

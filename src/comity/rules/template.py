@@ -9,9 +9,8 @@ from typing import Any, NamedTuple
 import tomli_w
 
 from comity.lexicon.terms import spelling
-from comity.message import ROLES
 from comity.rules.actions import spelled
-from comity.rules.norms import GROUPS, SIGNALS
+from comity.rules.norms import EXEMPTIBLE, GROUPS, SIGNALS
 from comity.rules.rules import Rule, Rules
 from comity.rules.schema import FORMAT
 
@@ -140,7 +139,7 @@ def _examples(table: str) -> list[Entry]:
     examples = {
         "threshold": (0.8, "From what score it flags, up to 1. A higher one flags less."),
         "targets": (["broadcaster", "inside"], "Whom it protects: broadcaster, inside (chat), outside."),
-        "exempt": ([*usual, "vip"], f"Who may break it. The roles are {', '.join(ROLES)}."),
+        "exempt": ([*usual, "vip"], f"Who may break it. The roles are {', '.join(EXEMPTIBLE)}."),
         "action": ("timeout 10m", "What follows: review (the default), delete, warn, timeout, ban, penalty."),
         "offline_action": ("delete", "What follows while the stream is off."),
     }

@@ -79,5 +79,6 @@ def unfinished_scan(target: Path, identity: object) -> Iterator[tuple[Journal, P
 
 
 def _verdict(fields: dict[str, Any]) -> Verdict:
-    spans, causes = [Span(**s) for s in fields["spans"]], [Cause(**c) for c in fields["causes"]]
-    return Verdict(**fields | {"spans": spans, "causes": causes})
+    fields["spans"] = [Span(**span) for span in fields["spans"]]
+    fields["causes"] = [Cause(**cause) for cause in fields["causes"]]
+    return Verdict(**fields)

@@ -1,0 +1,1 @@
+"""Reading live chat from Twitch and YouTube, and carrying out decisions there."""

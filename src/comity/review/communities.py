@@ -1,0 +1,161 @@
+"""Each channel's moderator, kept in step with its stored rules, terms, knowledge and watches."""
+
+import math
+import re
+import time
+from collections import defaultdict
+from dataclasses import dataclass, field
+from pathlib import Path
+from threading import RLock
+from typing import Any
+
+from sqlalchemy import Connection, Row, func, select
+
+from comity.chat.channel import Channel
+from comity.errors import InputError
+from comity.lexicon import storage
+from comity.lexicon.lexicon import Lexicon
+from comity.lexicon.terms import Term
+from comity.model import folder as model_folder
+from comity.model.scorer import Effort
+from comity.moderator import Moderator
+from comity.rules.file import parse_rules
+from comity.store import schema
+from comity.store.database import Store, upsert
+from comity.store.schema import EVERYWHERE
+
+MOST_CHANNELS = 2000
+CHANNEL_NAME = r"[A-Za-z0-9_][A-Za-z0-9_.:@-]{0,99}"
+
+
+def channel_name(written: str) -> str:
+    if not re.fullmatch(CHANNEL_NAME, written):
+        raise InputError("A channel's name has up to 100 letters, digits and the signs _ . : @ -")
+    return written.lower()
+
+
+@dataclass
+class _Stored:
+    """The stored settings, by channel. `stamp` tells when they are out of date."""
+
+    stamp: object = None
+    expires: float = math.inf
+    shared: Lexicon = field(default_factory=Lexicon)
+    channels: dict[str, Row[Any]] = field(default_factory=dict)
+    rules: dict[str, str | None] = field(default_factory=dict)
+    terms: dict[str, list[Term]] = field(default_factory=lambda: defaultdict(list))
+    watched: dict[str, set[str]] = field(default_factory=lambda: defaultdict(set))
+
+
+class Communities:
+    """Channels with the same settings share one moderator, so that their messages are scored together.
+
+    :param rules: the preset or file for wherever none are stored. By default, `twitch` for channels and
+        `comments` for single texts.
+    """
+
+    def __init__(self, store: Store, rules: str | None, model: Path | None, effort: Effort) -> None:
+        self._store, self._model, self._effort = store, model, effort
+        self.model = model_folder.load(model)
+        self.default_rules = rules
+        self._from_options = Moderator(rules, model, effort, Lexicon()).rules if rules else None
+        self._stored = _Stored()
+        self._built: dict[object, Moderator] = {}
+        self._moderators: dict[str, Moderator] = {}
+        self._channels: dict[str, Channel] = {}
+        self._lock = RLock()
+        self.refresh()
+
+    def refresh(self) -> None:
+        """Take up what has changed, also through another process, and drop the terms that have expired."""
+        with self._lock:
+            path = storage.user_path()
+            stamp = self._store.revision(), path.exists() and path.stat().st_mtime_ns
+            if stamp == self._stored.stamp and time.time() < self._stored.expires:
+                return
+            with self._store.read() as connection:
+                self._stored = _read(connection, stamp)
+            self._moderators = {name: self._shared(name) for name in (EVERYWHERE, *self._channels)}
+            self._built = {
+                key: built for key, built in self._built.items() if built in self._moderators.values()
+            }
+            for channel in self._channels.values():
+                self._set_up(channel)
+
+    def moderator(self, name: str = EVERYWHERE) -> Moderator:
+        if found := self._moderators.get(name):
+            return found
+        with self._lock:
+            return self._shared(name)
+
+    def trying(self, name: str, rules: str | None) -> Moderator:
+        """The channel's moderator as it would be with another rules text, or with none of its own."""
+        return self._build(name, self._rules_for(name, rules))
+
+    def channel(self, name: str) -> Channel:
+        """The live channel. A new name is added to the store."""
+        if found := self._channels.get(name):
+            return found
+        self.register(name)
+        with self._lock:
+            if name not in self._channels:
+                self._moderators[name] = self._shared(name)
+                self._channels[name] = self._set_up(Channel(name, self._moderators[name]))
+            return self._channels[name]
+
+    def register(self, name: str) -> None:
+        if name == EVERYWHERE or name in self._stored.channels:
+            return
+        with self._store.write() as connection:
+            added = upsert(connection, schema.channels).values(name=channel_name(name), created=time.time())
+            connection.execute(added.on_conflict_do_nothing())
+            if (
+                connection.execute(select(func.count()).select_from(schema.channels)).scalar_one()
+                > MOST_CHANNELS
+            ):
+                raise InputError(f"This server has its limit of {MOST_CHANNELS:,} channels.")
+            row = connection.execute(select(schema.channels).where(schema.channels.c.name == name)).one()
+        self._stored.channels[name] = row
+
+    def _set_up(self, channel: Channel) -> Channel:
+        row = self._stored.channels[channel.name]
+        channel.live, channel.watched = row.live, frozenset(self._stored.watched.get(channel.name, ()))
+        channel.use(self._moderators[channel.name], row.knowledge)
+        if channel.category != row.category:
+            channel.category = row.category
+        return channel
+
+    def _rules_for(self, name: str, own: str | None) -> str | None:
+        return own if own is not None or name == EVERYWHERE else self._stored.rules.get(EVERYWHERE)
+
+    def _terms(self, name: str) -> tuple[Term, ...]:
+        own = self._stored.terms.get(name, ()) if name != EVERYWHERE else ()
+        return (*self._stored.shared, *self._stored.terms.get(EVERYWHERE, ()), *own)
+
+    def _shared(self, name: str) -> Moderator:
+        rules = self._rules_for(name, self._stored.rules.get(name))
+        key = name == EVERYWHERE, rules, self._terms(name)
+        if key not in self._built:
+            self._built[key] = self._build(name, rules)
+        return self._built[key]
+
+    def _build(self, name: str, text: str | None) -> Moderator:
+        preset = "comments" if name == EVERYWHERE else "twitch"
+        rules = self._from_options or preset if text is None else parse_rules(text, "rules", self.model)
+        return Moderator(rules, self._model, self._effort, Lexicon(self._terms(name)))
+
+
+def _read(connection: Connection, stamp: object) -> _Stored:
+    stored, now = _Stored(stamp, shared=storage.load_user()), time.time()
+    stored.channels = {row.name: row for row in connection.execute(select(schema.channels))}
+    newest = select(func.max(schema.rules.c.id)).group_by(schema.rules.c.channel)
+    in_force = connection.execute(select(schema.rules).where(schema.rules.c.id.in_(newest)))
+    stored.rules = {row.channel: row.text for row in in_force}
+    decided = select(schema.terms).where(schema.terms.c.state != "proposed").order_by(schema.terms.c.id)
+    for row in connection.execute(decided):
+        if (until := row.until or math.inf) > now:
+            stored.terms[row.channel].append(Term(row.term, row.norm, row.origin, row.state, row.parent))
+            stored.expires = min(stored.expires, until)
+    for row in connection.execute(select(schema.watches)):
+        stored.watched[row.channel].add(row.account)
+    return stored

@@ -1,0 +1,52 @@
+"""What every part of the review works with."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from threading import Lock
+from typing import Any
+
+from sqlalchemy import Connection, Row
+
+from comity.model.scorer import Effort
+from comity.review.communities import Communities
+from comity.review.events import Events
+from comity.store import audit
+from comity.store.database import Store
+
+
+class Hooks:
+    """For the layers above. Each runs inside the transaction, and so is stored or lost with it."""
+
+    def flagged(self, connection: Connection, message: Row[Any]) -> None:
+        """A flagged message has been stored and has its item."""
+
+    def decided(self, connection: Connection, decision: Row[Any], messages: Sequence[Row[Any]]) -> None:
+        """An item with these messages has been decided."""
+
+    def undone(self, connection: Connection, decision: Row[Any], actor: str) -> None:
+        """A decision has been taken back."""
+
+
+class Desk:
+    """The store, the communities that live in it, and those who want to hear of changes."""
+
+    def __init__(
+        self, store: Store, rules: str | None = None, model: Path | None = None, effort: Effort = "auto"
+    ) -> None:
+        self.store = store
+        self.communities = Communities(store, rules, model, effort)
+        self.events = Events()
+        self.hooks: list[Hooks] = []
+        #: Held from looking for a message's id until that message is stored.
+        self.taking = Lock()
+
+    @contextmanager
+    def changing(self, actor: str, action: str, channel: str, /, **detail: Any) -> Iterator[Connection]:
+        """A change of settings: audited, in force when the block ends, and announced."""
+        self.communities.register(channel)
+        with self.store.change() as connection:
+            yield connection
+            audit.record(connection, actor, action, channel, **detail)
+        self.communities.refresh()
+        self.events.publish("settings", channel, action=action)

@@ -1,0 +1,140 @@
+"""Taking in chat: each message is judged in its channel, stored once and, if it is flagged, queued."""
+
+import time
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import groupby
+from typing import Any, NamedTuple
+from uuid import uuid4
+
+from sqlalchemy import Connection, select
+
+from comity.chat.channel import Judged, judge_chat
+from comity.message import Message, Removal
+from comity.review import items, queue
+from comity.review.desk import Desk
+from comity.review.removals import store_removal
+from comity.store import messages as stored
+from comity.store.columns import storable
+from comity.store.schema import messages
+
+_Key = tuple[str, str | None]
+
+
+class Post(NamedTuple):
+    """:param source: `api`, or the platform that a connector read this from."""
+
+    channel: str
+    event: Message | Removal
+    source: str = "api"
+
+
+def take(desk: Desk, posts: Sequence[Post]) -> list[dict[str, Any]]:
+    """A receipt for each post, once all are on disk. A message's has its `id`, `verdict`, `item` and whether
+    it is a `duplicate`, which is neither judged nor stored again. A removal's has the `item` that it settled.
+    """
+    now = time.time()
+    posts = [post._replace(event=_completed(post.event, now)) for post in posts]
+    channels = {post.channel: desk.communities.channel(post.channel) for post in posts}
+    with desk.taking:
+        known = _known(desk, posts)
+        fresh: dict[_Key | int, int] = {}
+        for place, post in enumerate(posts):
+            if (key := _key(post)) not in known:
+                fresh.setdefault(key or place, place)
+        new = {place: posts[place] for place in fresh.values()}
+        judged = iter(
+            judge_chat([(channels[post.channel], post.event) for post in new.values()], explain=True)
+        )
+        filing = _Filing(desk, now, known)
+        with desk.store.write() as connection:
+            for chatting, run in groupby(new.items(), lambda pair: isinstance(pair[1].event, Message)):
+                if chatting:
+                    filing.add_messages(connection, [(post, next(judged)) for _, post in run])
+                else:
+                    filing.add_removals(connection, dict(run))
+    filing.announce()
+    return [
+        {"item": filing.settled[place]}
+        if (key := _key(post)) is None
+        else known[key] | {"duplicate": place not in new}
+        for place, post in enumerate(posts)
+    ]
+
+
+def _completed(event: Message | Removal, now: float) -> Message | Removal:
+    when = now if event.time is None else event.time
+    if isinstance(event, Removal):
+        return replace(event, time=when)
+    return replace(event, time=when, id=storable(event.id or uuid4().hex), text=storable(event.text))
+
+
+def _key(post: Post) -> _Key | None:
+    return (post.channel, post.event.id) if isinstance(post.event, Message) else None
+
+
+def _known(desk: Desk, posts: Sequence[Post]) -> dict[_Key, dict[str, Any]]:
+    ids = defaultdict(list)
+    for channel, message_id in filter(None, map(_key, posts)):
+        ids[channel].append(message_id)
+    query = select(messages.c.external_id, messages.c.verdict, messages.c.item_id)
+    with desk.store.read() as connection:
+        return {
+            (channel, message_id): {"id": message_id, "verdict": verdict, "item": item_id}
+            for channel, wanted in ids.items()
+            for message_id, verdict, item_id in connection.execute(
+                query.where(messages.c.channel == channel, messages.c.external_id.in_(wanted))
+            )
+        }
+
+
+class _Filing:
+    """The writes of one batch, and what they changed."""
+
+    def __init__(self, desk: Desk, now: float, receipts: dict[_Key, dict[str, Any]]) -> None:
+        self._desk, self._now, self._receipts = desk, now, receipts
+        self.settled: dict[int, int | None] = {}
+        self._changed: set[int] = set()
+        self._merged: dict[int, tuple[str, int]] = {}
+        self._chat: list[tuple[str, Message, dict[str, Any]]] = []
+
+    def add_messages(self, connection: Connection, run: list[tuple[Post, Judged]]) -> None:
+        rows = [
+            stored.as_row(post.channel, line.message, verdict, post.source, self._now)
+            | {"regular": "regular" in line.roles}
+            for post, (verdict, line, _) in run
+        ]
+        connection.execute(messages.insert(), rows)
+        for (post, (verdict, line, _)), row in zip(run, rows, strict=True):
+            receipt: dict[str, Any] = {"id": line.message.id, "verdict": row["verdict"], "item": None}
+            self._receipts[post.channel, line.message.id] = receipt
+            self._chat.append((post.channel, line.message, receipt))
+            if verdict.flagged:
+                named = select(messages).where(
+                    messages.c.channel == post.channel, messages.c.external_id == line.message.id
+                )
+                receipt["item"], merged = items.file(connection, connection.execute(named).one(), verdict)
+                self._changed.add(receipt["item"])
+                self._merged |= dict.fromkeys(merged, (post.channel, receipt["item"]))
+                for hooks in self._desk.hooks:
+                    hooks.flagged(connection, connection.execute(named).one())
+
+    def add_removals(self, connection: Connection, run: dict[int, Post]) -> None:
+        for place, (channel, removal, _) in run.items():
+            assert isinstance(removal, Removal)
+            changed = store_removal(self._desk, connection, channel, removal)
+            self.settled[place] = changed[0] if changed else None
+            self._changed.update(changed)
+
+    def announce(self) -> None:
+        events = self._desk.events
+        for channel, message, receipt in self._chat:
+            if receipt["item"] in self._merged:
+                receipt["item"] = self._merged[receipt["item"]][1]
+            if events.listeners:
+                said = {"author": message.author, "account": message.account, "text": message.text}
+                events.publish("message", channel, message=receipt | said | {"time": message.time})
+        for item_id, (channel, into) in self._merged.items():
+            events.publish("merged", channel, item=item_id, into=into)
+        queue.announce(self._desk, self._changed)

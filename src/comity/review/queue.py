@@ -1,0 +1,125 @@
+"""Reading the review queue."""
+
+import time
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from sqlalchemy import Connection, Row, Select, func, select, tuple_
+
+from comity.errors import NotFound
+from comity.review.desk import Desk
+from comity.store import messages as stored
+from comity.store.schema import decisions, items, messages
+
+STANDING = decisions.c.undone.is_(None)
+_MESSAGES_SHOWN = 200
+
+
+@dataclass(frozen=True)
+class Filter:
+    state: Literal["pending", "decided"] = "pending"
+    channel: str | None = None
+    norm: str | None = None
+    reason: str | None = None
+
+    def on(self, query: Select[Any]) -> Select[Any]:
+        exact = {items.c.state: self.state, items.c.channel: self.channel, items.c.reason: self.reason}
+        query = query.where(*(column == value for column, value in exact.items() if value is not None))
+        return query.where(items.c.norms.contains(f" {self.norm} ", autoescape=True)) if self.norm else query
+
+
+def page(
+    desk: Desk, wanted: Filter, limit: int = 50, after: tuple[float, int] | None = None
+) -> dict[str, Any]:
+    """Pending items, the most urgent first, or decided ones, the newest first.
+
+    :param after: the urgency and the id of the last item of the page before.
+    """
+    order = (items.c.urgency, items.c.id) if wanted.state == "pending" else (items.c.id,)
+    query = wanted.on(select(items)).order_by(*(column.desc() for column in order)).limit(limit)
+    if after:
+        query = query.where(tuple_(*order) < after[-len(order) :])
+    with desk.store.read() as connection:
+        total = connection.execute(wanted.on(select(func.count()).select_from(items))).scalar_one()
+        return {"items": _summaries(connection, connection.execute(query).all()), "total": total}
+
+
+def summaries(connection: Connection, item_ids: Iterable[int]) -> list[dict[str, Any]]:
+    return _summaries(
+        connection, connection.execute(select(items).where(items.c.id.in_(list(item_ids)))).all()
+    )
+
+
+def announce(desk: Desk, item_ids: Iterable[int]) -> None:
+    """Tell listeners how some items now stand."""
+    if desk.events.listeners and (item_ids := list(item_ids)):
+        with desk.store.read() as connection:
+            found = summaries(connection, item_ids)
+        for item in found:
+            desk.events.publish("item", item["channel"], item=item)
+
+
+def detail(desk: Desk, item_id: int) -> dict[str, Any]:
+    """An item with its messages, the chat around it, and its author's record."""
+    with desk.store.read() as connection:
+        if not (found := summaries(connection, [item_id])):
+            raise NotFound(f"There is no item {item_id}.")
+        own = messages_of(connection, item_id, _MESSAGES_SHOWN)
+        shown = next((row for row in own if row.external_id == found[0]["message"]["id"]), own[0])
+        rules = desk.communities.moderator(shown.channel).rules
+        strikes = _strikes(connection, shown, rules.lapse)
+        context = stored.context(connection, shown)
+    return found[0] | {
+        "messages": list(map(stored.as_json, own)),
+        "context": {part: list(map(stored.as_json, rows)) for part, rows in context.items()},
+        "strikes": strikes,
+        "next_penalty": rules.step(strikes + 1)._asdict(),
+    }
+
+
+def messages_of(connection: Connection, item_id: int, limit: int | None = None) -> list[Row[Any]]:
+    query = select(messages).where(messages.c.item_id == item_id).order_by(messages.c.id)
+    return list(connection.execute(query.limit(limit)))
+
+
+def as_json(decision: Row[Any]) -> dict[str, Any]:
+    keys = "id", "action", "seconds", "actor", "source", "created"
+    return {key: getattr(decision, key) for key in keys} | {"item": decision.item_id}
+
+
+def _summaries(connection: Connection, rows: Iterable[Row[Any]]) -> list[dict[str, Any]]:
+    """Each item with its first flagged message, or else its first, and its decision."""
+    ids = [row.id for row in rows]
+    first = func.coalesce(func.min(messages.c.id).filter(messages.c.flagged), func.min(messages.c.id))
+    firsts = select(first).where(messages.c.item_id.in_(ids)).group_by(messages.c.item_id)
+    shown = {
+        row.item_id: row for row in connection.execute(select(messages).where(messages.c.id.in_(firsts)))
+    }
+    standing = connection.execute(select(decisions).where(decisions.c.item_id.in_(ids), STANDING))
+    decided = {row.item_id: as_json(row) for row in standing}
+    return [
+        {
+            key: getattr(row, key)
+            for key in ("id", "channel", "created", "state", "urgency", "reason", "wave", "size")
+        }
+        | {
+            "norms": row.norms.split(),
+            "message": stored.as_json(shown[row.id]),
+            "decision": decided.get(row.id),
+        }
+        for row in rows
+        if row.id in shown
+    ]
+
+
+def _strikes(connection: Connection, message: Row[Any], lapse: float) -> int:
+    """The author's offences that a decision has upheld and that have not lapsed."""
+    query = (
+        select(func.count(decisions.c.id.distinct()))
+        .join_from(messages, decisions, decisions.c.item_id == messages.c.item_id)
+        .where(messages.c.account == message.account, messages.c.channel == message.channel, STANDING)
+        .where(decisions.c.action != "approve", decisions.c.source != "feedback")
+        .where(decisions.c.created > time.time() - lapse)
+    )
+    return connection.execute(query).scalar_one()

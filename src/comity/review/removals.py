@@ -1,0 +1,79 @@
+"""Storing what moderators did on the platform, as decisions."""
+
+from typing import Any
+
+from sqlalchemy import Connection, Row, select
+
+from comity.chat.bots import decider
+from comity.chat.penalties import IN_DANGER
+from comity.chat.window import MOST_MESSAGES, WINDOW_SECONDS
+from comity.message import Removal
+from comity.review import decisions, queue
+from comity.review.decisions import Decision
+from comity.review.desk import Desk
+from comity.review.items import new_item
+from comity.rules.actions import LONGEST_TIMEOUT
+from comity.store import messages as stored
+from comity.store import schema
+from comity.store.schema import items, messages
+
+_TICK = 0.001
+_BANS_SEARCHED = 5000
+
+
+def store_removal(desk: Desk, connection: Connection, channel: str, removal: Removal) -> list[int]:
+    """Return the items that this changes, the removed message's first."""
+    if removal.kind == "unban":
+        return _reverse(desk, connection, channel, removal)
+    if not (message := _subject(connection, channel, removal)):
+        return []
+    item = connection.execute(select(items).where(items.c.id == message.item_id).with_for_update()).first()
+    # Someone in danger still needs a person, whatever became of the message.
+    if item and (item.state == "decided" or item.urgency >= IN_DANGER):
+        return [item.id]
+    own = (
+        item.id
+        if item and item.size == 1
+        else new_item(connection, message, item.reason if item else "removed")
+    )
+    decision = Decision(
+        "remove" if removal.kind == "delete" else removal.kind,
+        removal.moderator or "the platform",
+        "bot" if decider(removal, message.time, _TICK) == "bot" else "platform",
+        min(max(round(removal.seconds), 1), LONGEST_TIMEOUT) if removal.seconds else None,
+    )
+    decisions.record(desk, connection, own, decision)
+    return [own, item.id] if item and item.id != own else [own]
+
+
+def _subject(connection: Connection, channel: str, removal: Removal) -> Row[Any] | None:
+    chat = select(messages).where(messages.c.channel == channel)
+    if removal.message_id is not None:
+        return connection.execute(chat.where(messages.c.external_id == removal.message_id)).first()
+    if removal.author_id is not None:
+        chat = chat.where(messages.c.account == removal.author_id)
+    with connection.execute(chat.order_by(messages.c.id.desc()).limit(MOST_MESSAGES)) as rows:
+        for row in rows:
+            if removal.time is not None and row.time < removal.time - WINDOW_SECONDS:
+                break
+            if removal.is_about(stored.as_message(row)):
+                return row
+    return None
+
+
+def _reverse(desk: Desk, connection: Connection, channel: str, unban: Removal) -> list[int]:
+    """A lifted ban is no label either way. Its item stays out of the queue, with no standing decision."""
+    made = schema.decisions
+    bans = (
+        select(messages, made.c.id.label("decision"))
+        .join(made, made.c.item_id == messages.c.item_id)
+        .where(made.c.channel == channel, queue.STANDING, made.c.action.in_(("ban", "timeout")))
+        .where(made.c.source.in_(("platform", "bot")))
+        .order_by(made.c.id.desc())
+    )
+    for row in connection.execute(bans.limit(_BANS_SEARCHED)).all():
+        if unban.is_about(stored.as_message(row)):
+            decisions.retract(desk, connection, row.decision, unban.moderator or "the platform")
+            connection.execute(items.update().where(items.c.id == row.item_id).values(state="decided"))
+            return [row.item_id]
+    return []

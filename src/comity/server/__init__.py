@@ -1,0 +1,1 @@
+"""The HTTP server: our own API, those of Perspective and OpenAI, and the console."""

@@ -1,0 +1,10 @@
+"""Comity's own API."""
+
+from fastapi import APIRouter
+
+from comity.server.api import chat, checks, events, queue, settings
+from comity.server.api.shapes import Problem
+
+router = APIRouter(prefix="/v1", responses={"4XX": {"model": Problem}, 503: {"model": Problem}})
+for part in (checks, chat, queue, settings, events):
+    router.include_router(part.router)

@@ -1,0 +1,43 @@
+"""The application: every route, behind the gate."""
+
+from fastapi import FastAPI, Response
+from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
+
+from comity.server import api
+from comity.server.access import needs
+from comity.server.gate import KINDS, Gate, Refusals, Wording
+from comity.server.service import Service, TheService
+from comity.version import __version__
+
+
+def create_app(service: Service) -> FastAPI:
+    app = FastAPI(
+        title="Comity",
+        version=__version__,
+        description="Moderation for comments and live chat. Send a key as `Authorization: Bearer KEY`.",
+        lifespan=lambda _: service.running(),
+        # FastAPI's own pages load their scripts from elsewhere.
+        docs_url=None,
+        redoc_url=None,
+    )
+    app.state.service = service
+    wordings: dict[str, Wording] = {}
+    app.include_router(api.router)
+    app.get("/healthz", tags=["server"])(health)
+    app.get("/metrics", tags=["server"], dependencies=[needs("metrics")], response_class=Response)(metrics)
+
+    refusals = Refusals(service, wordings)
+    for kind in KINDS:
+        app.add_exception_handler(kind, refusals.answer)
+    app.add_middleware(Gate, service=service, refusals=refusals)
+    return app
+
+
+async def health() -> dict[str, str]:
+    """The port opens only once the model is warm, so any answer means ready. It needs no key."""
+    return {"status": "ok"}
+
+
+async def metrics(service: TheService) -> Response:
+    """Counts for Prometheus. Scope: metrics."""
+    return Response(generate_latest(service.metrics.registry), media_type=CONTENT_TYPE_LATEST)

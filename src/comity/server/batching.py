@@ -1,0 +1,83 @@
+"""Working on concurrent requests together, on a thread, with a bound on what may wait."""
+
+import asyncio
+from collections import deque
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any, NamedTuple, TypeVar
+
+from comity.server.limits import Refusal
+
+Job = TypeVar("Job")
+Result = TypeVar("Result")
+# What a job costs apart from its characters.
+_OVERHEAD = 30
+
+
+class _Request(NamedTuple):
+    work: Callable[[list[Any]], Sequence[Any]]
+    jobs: Sequence[Any]
+    weight: int
+    done: asyncio.Future[Sequence[Any]]
+
+
+class Lane:
+    """One thread. Requests that come while it is busy form its next batch, so none waits for a timer.
+
+    :param capacity: how many characters may wait. A request to an empty lane is always admitted.
+    :param batch: about how many characters make a batch.
+    """
+
+    def __init__(self, name: str, capacity: int, batch: int) -> None:
+        self.name, self.waiting = name, 0
+        self._capacity, self._batch = capacity, batch
+        self._queue: deque[_Request] = deque()
+        self._thread = ThreadPoolExecutor(1, f"comity-{name}")
+        self._running: asyncio.Task[None] | None = None
+
+    async def run(
+        self, work: Callable[[list[Job]], Sequence[Result]], jobs: Sequence[Job], characters: int
+    ) -> Sequence[Result]:
+        """`work(jobs)`, perhaps in one call with other requests' jobs for an equal `work`."""
+        weight = characters + _OVERHEAD * len(jobs)
+        if self.waiting and self.waiting + weight > self._capacity:
+            raise Refusal(503, "overloaded", "The server has too much to do. Try again shortly.", retry=1)
+        self.waiting += weight
+        self._queue.append(
+            request := _Request(work, jobs, weight, asyncio.get_running_loop().create_future())
+        )
+        if self._running is None:
+            self._running = asyncio.create_task(self._drain())
+        return await request.done
+
+    async def close(self) -> None:
+        """Finish what was accepted."""
+        if self._running:
+            await self._running
+        self._thread.shutdown()
+
+    async def _drain(self) -> None:
+        while self._queue:
+            batch = [self._queue.popleft()]
+            weight = batch[0].weight
+            while self._queue and self._queue[0].work == batch[0].work and weight < self._batch:
+                batch.append(self._queue.popleft())
+                weight += batch[-1].weight
+            await self._answer(batch)
+            self.waiting -= weight
+        self._running = None
+
+    async def _answer(self, batch: list[_Request]) -> None:
+        jobs = [job for request in batch for job in request.jobs]
+        try:
+            results = await asyncio.get_running_loop().run_in_executor(self._thread, batch[0].work, jobs)
+        except Exception as error:
+            for request in batch:
+                if not request.done.done():
+                    request.done.set_exception(error)
+            return
+        start = 0
+        for request in batch:
+            own = results[start : (start := start + len(request.jobs))]
+            if not request.done.done():
+                request.done.set_result(own)

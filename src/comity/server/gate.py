@@ -1,0 +1,120 @@
+"""What every request passes through: the limits on its body, its error answer, and the count of both."""
+
+import asyncio
+import time
+from collections.abc import Callable, Mapping
+
+from fastapi import Request
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import JSONResponse, Response
+from starlette.exceptions import HTTPException
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from comity.errors import Conflict, InputError, NotFound, StoreError, TextTooLong
+from comity.server.access import bearer
+from comity.server.limits import Refusal
+from comity.server.service import Service, log
+from comity.store.columns import storable
+from comity.store.keys import digest
+
+# How an API words its errors.
+Wording = Callable[[Refusal], Response]
+KINDS = (Refusal, HTTPException, RequestValidationError, InputError, StoreError)
+_OURS: dict[type, tuple[int, str]] = {
+    NotFound: (404, "not found"),
+    Conflict: (409, "conflict"),
+    TextTooLong: (413, "text too long"),
+}
+
+
+def own_wording(refusal: Refusal) -> Response:
+    body = {"error": {"cause": refusal.cause, "message": storable(refusal.message)}}
+    return JSONResponse(body, refusal.status, refusal.headers)
+
+
+def as_refusal(error: Exception) -> Refusal:
+    if isinstance(error, Refusal):
+        return error
+    if isinstance(error, HTTPException):
+        refusal = Refusal(
+            error.status_code, "not found" if error.status_code > 400 else "invalid", f"{error.detail}."
+        )
+        refusal.headers.update(error.headers or {})
+        return refusal
+    if isinstance(error, RequestValidationError):
+        first = error.errors()[0]
+        return Refusal(400, "invalid", f"{'.'.join(map(str, first['loc']))}: {first['msg']}.")
+    if isinstance(error, StoreError):
+        log.error("%s", error)
+        return Refusal(503, "database", "The database cannot be used just now. Nothing was stored.", retry=5)
+    return Refusal(*_OURS.get(type(error), (400, "invalid")), str(error))
+
+
+class Refusals:
+    """:param wordings: by the start of the paths that each is for."""
+
+    def __init__(self, service: Service, wordings: Mapping[str, Wording]) -> None:
+        self._service, self._wordings = service, wordings
+
+    async def answer(self, request: Request, error: Exception) -> Response:
+        refusal = as_refusal(error)
+        if refusal.cause not in ("not found", "conflict"):
+            self._service.metrics.refused(self._caller(request), refusal.cause)
+        path = request.scope["path"]
+        return next((word for start, word in self._wordings.items() if path.startswith(start)), own_wording)(
+            refusal
+        )
+
+    def _caller(self, request: Request) -> str:
+        """A body can be refused before its key is looked at."""
+        secret = bearer(request) or request.query_params.get("key") or request.headers.get("x-goog-api-key")
+        known = self._service.keys.get(digest(secret or ""))
+        return getattr(request.state, "caller", known.name if known else "(no valid key)")
+
+
+class Gate:
+    """Reads the body whole, within the limits, before any route sees it."""
+
+    def __init__(self, app: ASGIApp, service: Service, refusals: Refusals) -> None:
+        self._app, self._service, self._refusals = app, service, refusals
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "http":
+            return await self._app(scope, receive, send)
+        started, unread = time.perf_counter(), list[Message]()
+
+        async def sending(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                message["headers"] = [*message["headers"], (b"x-content-type-options", b"nosniff")]
+                route = getattr(scope.get("route"), "path", "other")
+                self._service.metrics.requests.labels(route, message["status"]).observe(
+                    time.perf_counter() - started
+                )
+            await send(message)
+
+        async def receiving() -> Message:
+            return unread.pop() if unread else await receive()
+
+        try:
+            unread.append(await self._body(scope, receive))
+        except Refusal as refusal:
+            return await (await self._refusals.answer(Request(scope), refusal))(scope, receive, sending)
+        if unread[0]["type"] == "http.request":
+            await self._app(scope, receiving, sending)
+        return None
+
+    async def _body(self, scope: Scope, receive: Receive) -> Message:
+        limits, body = self._service.limits, bytearray()
+        announced = next((int(value) for name, value in scope["headers"] if name == b"content-length"), 0)
+        try:
+            async with asyncio.timeout(limits.body_seconds):
+                while max(announced, len(body)) <= limits.body_bytes:
+                    message = await receive()
+                    body += message.get("body", b"")
+                    if not message.get("more_body") and len(body) <= limits.body_bytes:
+                        return {**message, "body": bytes(body)}
+        except TimeoutError:
+            raise Refusal(
+                408, "slow body", f"A body must arrive within {limits.body_seconds:g} seconds."
+            ) from None
+        raise Refusal(413, "body too large", f"A request's body may have {limits.body_bytes:,} bytes.")

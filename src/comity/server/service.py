@@ -1,0 +1,150 @@
+"""What a running server holds: the desk, its keys, its lanes of work and its background jobs."""
+
+import asyncio
+import logging
+from collections.abc import AsyncIterator, Callable, Coroutine, Sequence
+from contextlib import AbstractAsyncContextManager, AsyncExitStack, asynccontextmanager
+from typing import Annotated, Any, NamedTuple, TypeVar
+
+from fastapi import Depends, Request
+from sqlalchemy import select
+
+from comity.errors import ComityError, InputError
+from comity.review import intake
+from comity.review.desk import Desk
+from comity.server.batching import Lane
+from comity.server.limits import Buckets, Limits, Refusal
+from comity.server.metrics import Metrics
+from comity.store.schema import keys
+from comity.text.limits import checked
+
+Result = TypeVar("Result")
+log = logging.getLogger("comity")
+# The most characters of a request in each lane but the last, so that short texts never wait for long ones.
+_SHORT, _LONG = 1500, 40_000
+
+
+class Caller(NamedTuple):
+    """A key or a person who has logged in."""
+
+    name: str
+    scopes: frozenset[str]
+
+    def may(self, scope: str) -> bool:
+        return scope in self.scopes or "admin" in self.scopes
+
+
+class Service:
+    def __init__(self, desk: Desk, limits: Limits) -> None:
+        self.desk, self.limits, self.metrics = desk, limits, Metrics()
+        #: The keys in use, by digest.
+        self.keys: dict[str, Caller] = {}
+        #: Set when the server stops accepting, so that open streams end.
+        self.stopping = asyncio.Event()
+        #: Whatever else lives as long as the server, such as a connection to a platform.
+        self.companions: list[Callable[[], AbstractAsyncContextManager[object]]] = []
+        self._jobs: list[tuple[float, Callable[[], object]]] = []
+        self._rates = Buckets(limits.rate, 5 * limits.rate)
+        self._lanes = (
+            Lane("short", 300_000, 6000),
+            Lane("long", 1_000_000, 10_000),
+            Lane("bulk", 4_000_000, 1),
+        )
+        self._chat = Lane("chat", 600_000, 40_000)
+        self._revision = -1
+        self.refresh()
+        self.every(1, self.refresh)
+        self.every(2, lambda: self.metrics.save_refusals(desk.store))
+
+    def refresh(self) -> None:
+        """Take up changes that commands and other servers have made."""
+        if (revision := self.desk.store.revision()) != self._revision:
+            with self.desk.store.read() as connection:
+                rows = connection.execute(select(keys).where(keys.c.revoked.is_(None)))
+                self.keys = {row.digest: Caller(row.name, frozenset(row.scopes)) for row in rows}
+            self._revision = revision
+        self.desk.communities.refresh()
+
+    def every(self, seconds: float, job: Callable[[], object]) -> None:
+        """Run a job on a thread, again and again, while the server runs."""
+        self._jobs.append((seconds, job))
+
+    def admit(self, caller: Caller, texts: int) -> None:
+        if texts > self.limits.batch:
+            raise Refusal(
+                413, "batch too large", f"A request may hold {self.limits.batch:,} texts. Split it."
+            )
+        if wait := self._rates.wait(caller.name, texts):
+            raise Refusal(429, "rate", f"A key may send {self.limits.rate:,} texts a second.", retry=wait)
+
+    async def score(
+        self, caller: Caller, work: Callable[[list[str]], Sequence[Result]], texts: Sequence[str]
+    ) -> Sequence[Result]:
+        """`work(texts)`, within the limits, in one batch with other requests that have an equal `work`."""
+        self.admit(caller, len(texts))
+        size = sum(map(len, checked(texts)))
+        self.metrics.texts.inc(len(texts))
+        return await self._lanes[(size > _SHORT) + (size > _LONG)].run(work, texts, size)
+
+    async def take(self, posts: Sequence[intake.Post]) -> Sequence[dict[str, Any]]:
+        """Judge and store chat, in one transaction with whatever else has just come. See `intake.take`."""
+        size = sum(map(len, checked(post.event.text or "" for post in posts)))
+        receipts = await self._chat.run(self._take, posts, size)
+        if error := next((receipt for receipt in receipts if isinstance(receipt, InputError)), None):
+            raise error
+        return receipts
+
+    def _take(self, posts: list[intake.Post]) -> list[Any]:
+        """A channel that is refused fails its own posts alone."""
+        refused: dict[str, InputError] = {}
+        for name in {post.channel for post in posts}:
+            try:
+                self.desk.communities.channel(name)
+            except InputError as error:
+                refused[name] = error
+        receipts = intake.take(self.desk, [post for post in posts if post.channel not in refused])
+        for receipt in receipts:
+            if receipt.get("duplicate") is False:
+                self.metrics.messages.labels(str(receipt["verdict"]["flagged"]).lower()).inc()
+        taken = iter(receipts)
+        return [refused.get(post.channel) or next(taken) for post in posts]
+
+    @asynccontextmanager
+    async def running(self) -> AsyncIterator[None]:
+        """The model is warm when this is entered, and accepted work is done when it is left."""
+        self.desk.communities.moderator().check("you are a w4rm idiot, привет")
+        lanes = (*self._lanes, self._chat)
+        for lane in lanes:
+            self.metrics.waiting.labels(lane.name).set_function(lambda lane=lane: lane.waiting)  # type: ignore[misc]
+        jobs = [asyncio.create_task(self._repeat(seconds, job)) for seconds, job in self._jobs]
+        try:
+            async with AsyncExitStack() as companions:
+                for companion in self.companions:
+                    await companions.enter_async_context(companion())
+                yield
+        finally:
+            self.stopping.set()
+            ends: list[Coroutine[Any, Any, None]] = [lane.close() for lane in lanes]
+            await asyncio.gather(*jobs, *ends)
+            self.metrics.save_refusals(self.desk.store)
+
+    async def _repeat(self, seconds: float, job: Callable[[], object]) -> None:
+        while True:
+            try:
+                await asyncio.wait_for(self.stopping.wait(), seconds)
+                return
+            except TimeoutError:
+                pass
+            try:
+                await asyncio.to_thread(job)
+            except ComityError as error:
+                log.error("%s", error)
+            except Exception:
+                log.exception("A background job failed.")
+
+
+async def _service(request: Request) -> Service:
+    return request.app.state.service
+
+
+TheService = Annotated[Service, Depends(_service)]

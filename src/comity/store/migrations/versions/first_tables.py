@@ -1,0 +1,175 @@
+"""The first tables."""
+
+import sqlalchemy as sa
+from alembic import op
+
+revision, down_revision = "1", None
+Id = sa.BigInteger().with_variant(sa.Integer, "sqlite")
+
+
+def upgrade() -> None:
+    op.create_table(
+        "audit",
+        sa.Column("id", Id, nullable=False),
+        sa.Column("time", sa.Double(), nullable=False),
+        sa.Column("actor", sa.Text, nullable=False),
+        sa.Column("action", sa.Text, nullable=False),
+        sa.Column("channel", sa.Text, nullable=False),
+        sa.Column("detail", sa.Text, nullable=False),
+        sa.PrimaryKeyConstraint("id", name="pk_audit"),
+    )
+    op.create_table(
+        "channels",
+        sa.Column("name", sa.Text, nullable=False),
+        sa.Column("created", sa.Double(), nullable=False),
+        sa.Column("category", sa.Text),
+        sa.Column("live", sa.Boolean(), nullable=False),
+        sa.Column("knowledge", sa.Text, nullable=False),
+        sa.PrimaryKeyConstraint("name", name="pk_channels"),
+    )
+    op.create_table(
+        "items",
+        sa.Column("id", Id, nullable=False),
+        sa.Column("channel", sa.Text, nullable=False),
+        sa.Column("created", sa.Double(), nullable=False),
+        sa.Column("state", sa.Text, nullable=False),
+        sa.Column("urgency", sa.Double(), nullable=False),
+        sa.Column("norms", sa.Text, nullable=False),
+        sa.Column("relabelled", sa.Boolean(), nullable=False),
+        sa.Column("reason", sa.Text, nullable=False),
+        sa.Column("wave", sa.Text),
+        sa.Column("size", sa.Integer(), nullable=False),
+        sa.Column("pinned", sa.Boolean(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name="pk_items"),
+        sqlite_autoincrement=True,
+    )
+    op.create_index("ix_items_channel_state_urgency", "items", ["channel", "state", "urgency"])
+    op.create_index("ix_items_state_urgency_id", "items", ["state", "urgency", "id"])
+    op.create_index("ix_items_wave", "items", ["wave"])
+    op.create_table(
+        "keys",
+        sa.Column("id", Id, nullable=False),
+        sa.Column("name", sa.Text, nullable=False),
+        sa.Column("digest", sa.Text, nullable=False),
+        sa.Column("scopes", sa.Text, nullable=False),
+        sa.Column("created", sa.Double(), nullable=False),
+        sa.Column("revoked", sa.Double()),
+        sa.PrimaryKeyConstraint("id", name="pk_keys"),
+        sa.UniqueConstraint("digest", name="uq_keys_digest"),
+    )
+    op.create_index("ix_keys_name", "keys", ["name"])
+    op.create_table(
+        "refusals",
+        sa.Column("caller", sa.Text, nullable=False),
+        sa.Column("cause", sa.Text, nullable=False),
+        sa.Column("day", sa.Integer(), nullable=False),
+        sa.Column("count", Id, nullable=False),
+        sa.PrimaryKeyConstraint("caller", "cause", "day", name="pk_refusals"),
+    )
+    op.create_table("revision", sa.Column("number", Id, nullable=False))
+    op.create_table(
+        "rules",
+        sa.Column("id", Id, nullable=False),
+        sa.Column("channel", sa.Text, nullable=False),
+        sa.Column("text", sa.Text),
+        sa.Column("created", sa.Double(), nullable=False),
+        sa.Column("actor", sa.Text, nullable=False),
+        sa.PrimaryKeyConstraint("id", name="pk_rules"),
+    )
+    op.create_index("ix_rules_channel", "rules", ["channel"])
+    op.create_table(
+        "terms",
+        sa.Column("id", Id, nullable=False),
+        sa.Column("channel", sa.Text, nullable=False),
+        sa.Column("term", sa.Text, nullable=False),
+        sa.Column("norm", sa.Text, nullable=False),
+        sa.Column("origin", sa.Text, nullable=False),
+        sa.Column("state", sa.Text, nullable=False),
+        sa.Column("until", sa.Double()),
+        sa.Column("score", sa.Double()),
+        sa.Column("parent", sa.Text),
+        sa.Column("created", sa.Double(), nullable=False),
+        sa.Column("decided", sa.Double()),
+        sa.PrimaryKeyConstraint("id", name="pk_terms"),
+        sa.UniqueConstraint("channel", "term", name="uq_terms_channel_term"),
+    )
+    op.create_table(
+        "users",
+        sa.Column("id", Id, nullable=False),
+        sa.Column("name", sa.Text, nullable=False),
+        sa.Column("password", sa.Text, nullable=False),
+        sa.Column("role", sa.Text, nullable=False),
+        sa.Column("created", sa.Double(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name="pk_users"),
+        sa.UniqueConstraint("name", name="uq_users_name"),
+    )
+    op.create_table(
+        "watches",
+        sa.Column("channel", sa.Text, nullable=False),
+        sa.Column("account", sa.Text, nullable=False),
+        sa.Column("author", sa.Text, nullable=False),
+        sa.Column("created", sa.Double(), nullable=False),
+        sa.PrimaryKeyConstraint("channel", "account", name="pk_watches"),
+    )
+    op.create_table(
+        "decisions",
+        sa.Column("id", Id, nullable=False),
+        sa.Column("item_id", Id, nullable=False),
+        sa.Column("channel", sa.Text, nullable=False),
+        sa.Column("created", sa.Double(), nullable=False),
+        sa.Column("actor", sa.Text, nullable=False),
+        sa.Column("source", sa.Text, nullable=False),
+        sa.Column("action", sa.Text, nullable=False),
+        sa.Column("seconds", sa.Integer()),
+        sa.Column("scores", sa.Text),
+        sa.Column("undone", sa.Double()),
+        sa.ForeignKeyConstraint(["item_id"], ["items.id"], name="fk_decisions_item_id", ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("id", name="pk_decisions"),
+        sqlite_autoincrement=True,
+    )
+    op.create_index("ix_decisions_channel_id", "decisions", ["channel", "id"])
+    op.create_index("ix_decisions_item_id", "decisions", ["item_id"])
+    op.create_table(
+        "messages",
+        sa.Column("id", Id, nullable=False),
+        sa.Column("channel", sa.Text, nullable=False),
+        sa.Column("external_id", sa.Text, nullable=False),
+        sa.Column("received", sa.Double(), nullable=False),
+        sa.Column("time", sa.Double(), nullable=False),
+        sa.Column("account", sa.Text, nullable=False),
+        sa.Column("author", sa.Text, nullable=False),
+        sa.Column("author_id", sa.Text),
+        sa.Column("text", sa.Text, nullable=False),
+        sa.Column("roles", sa.Text),
+        sa.Column("reply_to", sa.Text),
+        sa.Column("first", sa.Boolean()),
+        sa.Column("regular", sa.Boolean(), nullable=False),
+        sa.Column("emotes", sa.Text),
+        sa.Column("source", sa.Text, nullable=False),
+        sa.Column("flagged", sa.Boolean(), nullable=False),
+        sa.Column("verdict", sa.Text, nullable=False),
+        sa.Column("item_id", Id),
+        sa.Column("kept", sa.Boolean(), nullable=False),
+        sa.ForeignKeyConstraint(["item_id"], ["items.id"], name="fk_messages_item_id", ondelete="SET NULL"),
+        sa.PrimaryKeyConstraint("id", name="pk_messages"),
+        sa.UniqueConstraint("channel", "external_id", name="uq_messages_channel_external_id"),
+        sqlite_autoincrement=True,
+    )
+    op.create_index("ix_messages_account_channel_id", "messages", ["account", "channel", "id"])
+    op.create_index("ix_messages_channel_id", "messages", ["channel", "id"])
+    op.create_index("ix_messages_item_id", "messages", ["item_id"])
+    op.create_index("ix_messages_received", "messages", ["received"])
+    op.create_table(
+        "term_examples",
+        sa.Column("term_id", Id, nullable=False),
+        sa.Column("message_id", Id, nullable=False),
+        sa.ForeignKeyConstraint(
+            ["message_id"], ["messages.id"], name="fk_term_examples_message_id", ondelete="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(
+            ["term_id"], ["terms.id"], name="fk_term_examples_term_id", ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("term_id", "message_id", name="pk_term_examples"),
+    )
+    op.create_index("ix_term_examples_message_id", "term_examples", ["message_id"])
+    op.execute("INSERT INTO revision (number) VALUES (0)")
