@@ -5,7 +5,7 @@ from typing import Literal
 
 from comity.errors import InputError
 
-ROLES = ("broadcaster", "moderator", "staff", "bot", "vip", "subscriber")
+ROLES = ("broadcaster", "moderator", "staff", "bot", "vip", "subscriber", "shared_chat")
 
 RemovalKind = Literal["delete", "timeout", "ban", "unban"]
 
@@ -15,7 +15,7 @@ class Message:
     """One chat message.
 
     :param time: seconds on any clock that the whole channel shares. By default, now.
-    :param roles: any of `ROLES`.
+    :param roles: any of `ROLES`. `shared_chat` marks a message that was sent in a partner's channel.
     :param reply_to: the author of the message that this one answers.
     :param first: whether this is the author's first message ever in the channel, if the platform says.
     :param emotes: the words that the platform shows as pictures.

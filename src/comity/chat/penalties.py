@@ -10,7 +10,7 @@ from comity.rules.actions import REVIEW, Action
 from comity.rules.rules import Rule, Rules
 
 _MOST_OFFENDERS, _MOST_OFFENCES = 5000, 20
-NEVER_PUNISHED = frozenset(("broadcaster", "moderator", "staff"))
+NEVER_PUNISHED = frozenset(("broadcaster", "moderator", "staff", "shared_chat"))
 _ONESELF = re.compile(r"\b(?:i|im|ive|me|my|myself|kms|imma)\b")
 _ANOTHER = re.compile(r"\b(?:kys|(?:your|ur|him|her|them) ?sel(?:f|ves))\b")
 _URGENCY = {"threat": 2.0, "doxing": 2.0, "discrimination": 1.0, "harassment": 0.5, "nsfw": 0.5}

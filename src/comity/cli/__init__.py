@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from comity.cli import keys, lexicon, rules
+from comity.cli import keys, lexicon, login, rules, watch
 from comity.cli.check import check
 from comity.cli.evaluate import evaluate
 from comity.cli.replay import replay
@@ -24,6 +24,9 @@ for command in (check, scan, replay, serve, train, evaluate, download):
 app.add_typer(lexicon.app, name="lexicon")
 app.add_typer(keys.app, name="keys")
 app.add_typer(rules.app, name="rules")
+app.add_typer(watch.app, name="watch")
+app.add_typer(login.app, name="login")
+app.add_typer(login.logout, name="logout")
 
 
 @app.callback(invoke_without_command=True)

@@ -11,14 +11,12 @@ import typer
 from rich.text import Text
 
 from comity.cli.options import EffortOption, ModelOption, RulesOption
-from comity.cli.terminal import highlighted, inert, stderr, stdout
+from comity.cli.terminal import inert, stderr, stdout
 from comity.errors import ComityError, InputError
 
 if TYPE_CHECKING:
     from comity.readers.logs import Log
     from comity.replaying.playback import Row
-
-_CHARACTERS_SHOWN = 400
 
 
 def replay(
@@ -109,21 +107,10 @@ def _watching(log: "Log", show: bool, piped: bool) -> Iterator[Callable[[list["R
 
 
 def _list_flagged(rows: list["Row"], log: "Log") -> None:
+    from comity.cli.chat_lines import print_row
     from comity.replaying.playback import decided_by
-    from comity.replaying.wording import moment, reasons, shortened
-    from comity.rules.actions import Action
+    from comity.replaying.wording import moment
 
-    for channel, verdict, line, _ in rows:
-        if not verdict.action:
-            continue
-        message, decider = line.message, decided_by(line, log.tick)
-        place = f"{moment(message.time, log)}  #{shortened(channel)}  "
-        causes = "; ".join(f"{norm}: {why}" for norm, why in reasons(verdict).items())
-        outcome = f" -> {Action(verdict.action, verdict.seconds)}" + (
-            f", removed by a {decider}" if decider else ""
-        )
-        said = highlighted(message.text, verdict.spans, _CHARACTERS_SHOWN)
-        stdout.print(
-            Text.assemble((inert(place), "dim"), (inert(shortened(message.author)), "cyan"), ": ", said)
-        )
-        stdout.print(Text.assemble("  ", (inert(causes), "bold"), outcome), end="\n\n")
+    for row in rows:
+        if row.verdict.action:
+            print_row(row, moment(row.line.message.time, log), decided_by(row.line, log.tick))

@@ -20,6 +20,23 @@ _CHAT_COLUMNS: dict[str, type] = {
 }  # fmt: skip
 
 
+def record_of(row: Row, tick: float | None) -> dict[str, Any]:
+    channel, verdict, line, _ = row
+    message = line.message
+    record: dict[str, Any] = {
+        "channel": channel,
+        "author": message.author,
+        "text": message.text,
+        "time": None if tick is None else message.time,
+    }
+    if message.id is not None:
+        record["id"] = message.id
+    record["moderated"] = line.removal is not None
+    record["moderated_by"] = line.removal and decided_by(line, tick)
+    record.update(_NOT_JUDGED if isinstance(message, Excerpt) else verdict.to_dict())
+    return record
+
+
 class ReplayFields:
     def __init__(self, playback: Playback) -> None:
         self._log, moderator = playback.log, playback.moderator
@@ -37,20 +54,7 @@ class ReplayFields:
 
     def records(self, batch: list[Row]) -> Iterator[dict[str, Any]]:
         tick = self._log.tick
-        for channel, verdict, line, _ in batch:
-            message = line.message
-            record: dict[str, Any] = {
-                "channel": channel,
-                "author": message.author,
-                "text": message.text,
-                "time": None if tick is None else message.time,
-            }
-            if message.id is not None:
-                record["id"] = message.id
-            record["moderated"] = line.removal is not None
-            record["moderated_by"] = line.removal and decided_by(line, tick)
-            record.update(_NOT_JUDGED if isinstance(message, Excerpt) else verdict.to_dict())
-            yield record
+        return (record_of(row, tick) for row in batch)
 
     def rows(self, batch: list[Row]) -> Iterator[list[Any]]:
         log, tick = self._log, self._log.tick

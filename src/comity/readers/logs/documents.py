@@ -12,12 +12,13 @@ from comity.readers.logs.clock import Clock
 from comity.readers.logs.discord import Discord
 from comity.readers.logs.exports import ExportReader, Fields, Line, fields_of
 from comity.readers.logs.log import Layout
+from comity.readers.logs.recorded import Recorded
 from comity.readers.logs.source import LogSource
 from comity.readers.logs.twitch_downloader import TwitchDownloader
 from comity.readers.logs.youtube import YouTube
 from comity.readers.source import Source, saved
 
-_READERS = (YouTube, TwitchDownloader, Discord, ChatDownloader)
+_READERS = (Recorded, YouTube, TwitchDownloader, Discord, ChatDownloader)
 _RECORD_ARRAYS = ("", "comments", "messages")
 #: TwitchDownloader ends with pictures, which can be far larger than the chat.
 _PICTURES = ("embeddedData", "emotes")

@@ -66,7 +66,7 @@ def to_event(line: IrcLine, time: float | None = None) -> Message | Removal | No
         author = nick if command == "PRIVMSG" else tags.get("login")
         if not (author and channel and text):
             raise InputError(f"the {command} lacks its author, channel or text")
-        return _message(author.lower(), without_action(text), time, tags)
+        return _message(author.lower(), without_action(text), time, line)
     if command == "CLEARCHAT" and (text or tags.get("target-user-id")):
         length = tags.get("ban-duration")
         return Removal(
@@ -85,9 +85,11 @@ def to_event(line: IrcLine, time: float | None = None) -> Message | Removal | No
     return None
 
 
-def _message(author: str, text: str, time: float | None, tags: dict[str, str]) -> Message:
-    get = tags.get
+def _message(author: str, text: str, time: float | None, line: IrcLine) -> Message:
+    get = line.tags.get
     badges = get("badges", "")
+    if line.foreign:
+        badges += f",shared_chat,{get('source-badges', '')}"
     for role in ("mod", "vip", "subscriber"):
         if get(role) == "1":
             badges += "," + role

@@ -1,0 +1,48 @@
+"""`comity login` and `comity logout`: the account with which Comity acts on a platform."""
+
+from typing import Annotated
+
+import typer
+
+from comity.cli.terminal import inert, stderr, stdout
+
+app = typer.Typer(help="Let Comity act as a moderator.", no_args_is_help=True, rich_markup_mode=None)
+logout = typer.Typer(help="End a login and delete its tokens.", no_args_is_help=True, rich_markup_mode=None)
+
+
+@app.command()
+def twitch(
+    client_id: Annotated[
+        str | None,
+        typer.Option(
+            envvar="COMITY_TWITCH_CLIENT_ID", help="Of your own Twitch application. By default, the last one."
+        ),
+    ] = None,
+    status: Annotated[bool, typer.Option("--status", help="Only check the present login.")] = False,
+) -> None:
+    """Log in to Twitch with a code."""
+    import asyncio
+
+    from comity.platforms.twitch import Login
+
+    async def log_in(login: Login) -> None:
+        if not status:
+            code = await login.start(client_id)
+            stdout.print(inert(f"Open {code.address} as a moderator, and enter the code {code.user_code}"))
+            await login.finish(code)
+        tokens = await login.tokens()
+        stdout.print(inert(f"Logged in to Twitch as {tokens.account}."))
+        if problem := login.status()["problem"]:
+            stderr.print(inert(problem))
+
+    asyncio.run(log_in(Login()))
+
+
+@logout.command("twitch")
+def logout_twitch() -> None:
+    """Log out of Twitch."""
+    import asyncio
+
+    from comity.platforms.twitch import Login
+
+    stdout.print(inert(asyncio.run(Login().logout())))
