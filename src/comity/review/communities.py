@@ -68,13 +68,15 @@ class Communities:
 
     def refresh(self) -> None:
         """Take up what has changed, also through another process, and drop the terms that have expired."""
+        path = storage.user_path()
+        stamp = self._store.revision(), path.exists() and path.stat().st_mtime_ns
         with self._lock:
-            path = storage.user_path()
-            stamp = self._store.revision(), path.exists() and path.stat().st_mtime_ns
             if stamp == self._stored.stamp and time.time() < self._stored.expires:
                 return
             with self._store.read() as connection:
                 self._stored = _read(connection, stamp)
+            # A restore can take channels away.
+            self._channels = {name: c for name, c in self._channels.items() if name in self._stored.channels}
             self._moderators = {name: self._shared(name) for name in (EVERYWHERE, *self._channels)}
             self._built = {
                 key: built for key, built in self._built.items() if built in self._moderators.values()
@@ -115,7 +117,8 @@ class Communities:
             ):
                 raise InputError(f"This server has its limit of {MOST_CHANNELS:,} channels.")
             row = connection.execute(select(schema.channels).where(schema.channels.c.name == name)).one()
-        self._stored.channels[name] = row
+        with self._lock:
+            self._stored.channels.setdefault(name, row)
 
     def _set_up(self, channel: Channel) -> Channel:
         row = self._stored.channels[channel.name]
@@ -153,7 +156,7 @@ def _read(connection: Connection, stamp: object) -> _Stored:
     stored.rules = {row.channel: row.text for row in in_force}
     decided = select(schema.terms).where(schema.terms.c.state != "proposed").order_by(schema.terms.c.id)
     for row in connection.execute(decided):
-        if (until := row.until or math.inf) > now:
+        if (until := math.inf if row.until is None else row.until) > now:
             stored.terms[row.channel].append(Term(row.term, row.norm, row.origin, row.state, row.parent))
             stored.expires = min(stored.expires, until)
     for row in connection.execute(select(schema.watches)):

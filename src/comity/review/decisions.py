@@ -54,9 +54,11 @@ def record(
     """The part of `decide` that is stored: the decision's row, and the item's messages."""
     claim = items.update().where(items.c.id == item_id, items.c.state == "pending").values(state="decided")
     if (channel := connection.scalar(claim.returning(items.c.channel))) is None:
-        if not (other := standing(connection, item_id)):
-            raise NotFound(f"There is no item {item_id}. It may have been merged into a wave.")
-        raise Conflict(f"{other.actor} has already decided this item: {other.action}.")
+        if other := standing(connection, item_id):
+            raise Conflict(f"{other.actor} has already decided this item: {other.action}.")
+        if connection.scalar(select(items.c.id).where(items.c.id == item_id)):
+            raise Conflict("This item was closed when its ban was lifted on the platform.")
+        raise NotFound(f"There is no item {item_id}. It may have been merged into a wave.")
     added = decisions.insert().values(
         item_id=item_id, channel=channel, created=time.time(), **asdict(decision)
     )
@@ -116,7 +118,7 @@ def report(desk: Desk, channel: str, message_id: str, actor: str) -> int:
     """Put a message that was not flagged in the queue. Return its item, which it may have had already."""
     with desk.store.write() as connection:
         named = select(messages).where(messages.c.channel == channel, messages.c.external_id == message_id)
-        if not (message := connection.execute(named.with_for_update()).first()):
+        if not (message := connection.execute(named).first()):
             raise NotFound("There is no such message in this channel. It may have expired.")
         if message.item_id:
             return message.item_id

@@ -8,6 +8,7 @@ from typing import Any
 
 from sqlalchemy import Connection, Row
 
+from comity.chat.channel import Judged
 from comity.model.scorer import Effort
 from comity.review.communities import Communities
 from comity.review.events import Events
@@ -40,6 +41,8 @@ class Desk:
         self.hooks: list[Hooks] = []
         #: Held from looking for a message's id until that message is stored.
         self.taking = Lock()
+        #: The verdicts on messages that are not on disk yet, by channel and id.
+        self.unstored: dict[object, Judged] = {}
 
     @contextmanager
     def changing(self, actor: str, action: str, channel: str, /, **detail: Any) -> Iterator[Connection]:

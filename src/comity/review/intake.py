@@ -1,7 +1,6 @@
 """Taking in chat: each message is judged in its channel, stored once and, if it is flagged, queued."""
 
 import time
-from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import groupby
@@ -9,6 +8,7 @@ from typing import Any, NamedTuple
 from uuid import uuid4
 
 from sqlalchemy import Connection, select
+from sqlalchemy.exc import IntegrityError
 
 from comity.chat.channel import Judged, judge_chat
 from comity.message import Message, Removal
@@ -20,6 +20,7 @@ from comity.store.columns import storable
 from comity.store.schema import messages
 
 _Key = tuple[str, str | None]
+_MOST_UNSTORED = 5000
 
 
 class Post(NamedTuple):
@@ -36,31 +37,48 @@ def take(desk: Desk, posts: Sequence[Post]) -> list[dict[str, Any]]:
     """
     now = time.time()
     posts = [post._replace(event=_completed(post.event, now)) for post in posts]
-    channels = {post.channel: desk.communities.channel(post.channel) for post in posts}
     with desk.taking:
-        known = _known(desk, posts)
-        fresh: dict[_Key | int, int] = {}
-        for place, post in enumerate(posts):
-            if (key := _key(post)) not in known:
-                fresh.setdefault(key or place, place)
-        new = {place: posts[place] for place in fresh.values()}
-        judged = iter(
-            judge_chat([(channels[post.channel], post.event) for post in new.values()], explain=True)
-        )
-        filing = _Filing(desk, now, known)
-        with desk.store.write() as connection:
-            for chatting, run in groupby(new.items(), lambda pair: isinstance(pair[1].event, Message)):
-                if chatting:
-                    filing.add_messages(connection, [(post, next(judged)) for _, post in run])
-                else:
-                    filing.add_removals(connection, dict(run))
+        try:
+            filing, new = _store(desk, posts, now)
+        except IntegrityError:  # another server has just stored one of these ids
+            filing, new = _store(desk, posts, now)
     filing.announce()
     return [
         {"item": filing.settled[place]}
         if (key := _key(post)) is None
-        else known[key] | {"duplicate": place not in new}
+        else filing.receipts[key] | {"duplicate": place not in new}
         for place, post in enumerate(posts)
     ]
+
+
+def _store(desk: Desk, posts: Sequence[Post], now: float) -> tuple["_Filing", dict[int, Post]]:
+    """Also return the posts that were new, by place."""
+    known = _known(desk, posts)
+    fresh: dict[_Key | int, int] = {}
+    for place, post in enumerate(posts):
+        if (key := _key(post)) not in known:
+            fresh.setdefault(key or place, place)
+    new = {place: posts[place] for place in fresh.values()}
+    _judge(desk, list(new.values()))
+    filing = _Filing(desk, now, known)
+    with desk.store.write() as connection:
+        for chatting, run in groupby(new.items(), lambda pair: isinstance(pair[1].event, Message)):
+            if chatting:
+                filing.add_messages(connection, [(post, desk.unstored[_key(post)]) for _, post in run])
+            else:
+                filing.add_removals(connection, dict(run))
+    for key in filing.receipts:
+        desk.unstored.pop(key, None)
+    return filing, new
+
+
+def _judge(desk: Desk, posts: Sequence[Post]) -> None:
+    """A message sent again after a failed write keeps its verdict. Judged twice, it would be a repeat."""
+    for stale in list(desk.unstored)[:-_MOST_UNSTORED]:
+        del desk.unstored[stale]
+    unseen = [post for post in posts if _key(post) not in desk.unstored]
+    events = [(desk.communities.channel(post.channel), post.event) for post in unseen]
+    desk.unstored.update(zip(filter(None, map(_key, unseen)), judge_chat(events, explain=True), strict=True))
 
 
 def _completed(event: Message | Removal, now: float) -> Message | Removal:
@@ -75,17 +93,15 @@ def _key(post: Post) -> _Key | None:
 
 
 def _known(desk: Desk, posts: Sequence[Post]) -> dict[_Key, dict[str, Any]]:
-    ids = defaultdict(list)
-    for channel, message_id in filter(None, map(_key, posts)):
-        ids[channel].append(message_id)
-    query = select(messages.c.external_id, messages.c.verdict, messages.c.item_id)
+    keys = list(filter(None, map(_key, posts)))
+    query = select(messages.c.channel, messages.c.external_id, messages.c.verdict, messages.c.item_id).where(
+        messages.c.channel.in_({channel for channel, _ in keys}),
+        messages.c.external_id.in_({message_id for _, message_id in keys}),
+    )
     with desk.store.read() as connection:
         return {
             (channel, message_id): {"id": message_id, "verdict": verdict, "item": item_id}
-            for channel, wanted in ids.items()
-            for message_id, verdict, item_id in connection.execute(
-                query.where(messages.c.channel == channel, messages.c.external_id.in_(wanted))
-            )
+            for channel, message_id, verdict, item_id in connection.execute(query)
         }
 
 
@@ -93,7 +109,7 @@ class _Filing:
     """The writes of one batch, and what they changed."""
 
     def __init__(self, desk: Desk, now: float, receipts: dict[_Key, dict[str, Any]]) -> None:
-        self._desk, self._now, self._receipts = desk, now, receipts
+        self._desk, self._now, self.receipts = desk, now, receipts
         self.settled: dict[int, int | None] = {}
         self._changed: set[int] = set()
         self._merged: dict[int, tuple[str, int]] = {}
@@ -108,7 +124,7 @@ class _Filing:
         connection.execute(messages.insert(), rows)
         for (post, (verdict, line, _)), row in zip(run, rows, strict=True):
             receipt: dict[str, Any] = {"id": line.message.id, "verdict": row["verdict"], "item": None}
-            self._receipts[post.channel, line.message.id] = receipt
+            self.receipts[post.channel, line.message.id] = receipt
             self._chat.append((post.channel, line.message, receipt))
             if verdict.flagged:
                 named = select(messages).where(

@@ -51,7 +51,7 @@ def file(connection: Connection, message: Row[Any], verdict: ChatVerdict) -> tup
     if not verdict.wave or verdict.urgency >= IN_DANGER:
         return new_item(connection, message, reason), []
     of_wave = select(items).where(items.c.wave == verdict.wave.id, items.c.channel == message.channel)
-    item = connection.execute(of_wave.order_by(items.c.id.desc()).limit(1).with_for_update()).first()
+    item = connection.execute(of_wave.order_by(items.c.id.desc()).limit(1)).first()
     if item and item.state == "pending" and item.size < MOST_IN_AN_ITEM:
         _move(connection, [message], item.id)
         norms = item.norms if item.relabelled else joined([*item.norms.split(), *verdict.violations])
@@ -84,7 +84,7 @@ def _move(connection: Connection, moving: Sequence[Row[Any]], item_id: int) -> l
 def recount(connection: Connection, item_ids: Iterable[int]) -> list[int]:
     """Set some items' sizes anew. Return those that have no message left, which are deleted."""
     size = select(func.count()).where(messages.c.item_id == items.c.id).scalar_subquery()
-    counted = items.update().where(items.c.id.in_(list(item_ids))).values(size=size)
+    counted = items.update().where(items.c.id.in_(list(item_ids))).values(size=size, pinned=False)
     empty = [
         row.id for row in connection.execute(counted.returning(items.c.id, items.c.size)) if not row.size
     ]

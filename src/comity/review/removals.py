@@ -27,7 +27,7 @@ def store_removal(desk: Desk, connection: Connection, channel: str, removal: Rem
         return _reverse(desk, connection, channel, removal)
     if not (message := _subject(connection, channel, removal)):
         return []
-    item = connection.execute(select(items).where(items.c.id == message.item_id).with_for_update()).first()
+    item = connection.execute(select(items).where(items.c.id == message.item_id)).first()
     # Someone in danger still needs a person, whatever became of the message.
     if item and (item.state == "decided" or item.urgency >= IN_DANGER):
         return [item.id]

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any, NamedTuple, TypeVar
 
-from comity.server.limits import Refusal
+from comity.server.limits import overloaded
 
 Job = TypeVar("Job")
 Result = TypeVar("Result")
@@ -41,7 +41,7 @@ class Lane:
         """`work(jobs)`, perhaps in one call with other requests' jobs for an equal `work`."""
         weight = characters + _OVERHEAD * len(jobs)
         if self.waiting and self.waiting + weight > self._capacity:
-            raise Refusal(503, "overloaded", "The server has too much to do. Try again shortly.", retry=1)
+            raise overloaded()
         self.waiting += weight
         self._queue.append(
             request := _Request(work, jobs, weight, asyncio.get_running_loop().create_future())

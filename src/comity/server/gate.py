@@ -12,14 +12,14 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from comity.errors import Conflict, InputError, NotFound, StoreError, TextTooLong
 from comity.server.access import bearer
-from comity.server.limits import Refusal
-from comity.server.service import Service, log
+from comity.server.limits import Refusal, overloaded
+from comity.server.service import Service, complain
 from comity.store.columns import storable
 from comity.store.keys import digest
 
 # How an API words its errors.
 Wording = Callable[[Refusal], Response]
-KINDS = (Refusal, HTTPException, RequestValidationError, InputError, StoreError)
+KINDS = (Refusal, HTTPException, RequestValidationError, InputError, StoreError, Exception)
 _OURS: dict[type, tuple[int, str]] = {
     NotFound: (404, "not found"),
     Conflict: (409, "conflict"),
@@ -43,11 +43,15 @@ def as_refusal(error: Exception) -> Refusal:
         return refusal
     if isinstance(error, RequestValidationError):
         first = error.errors()[0]
+        if isinstance(first.get("input"), bytes):
+            return Refusal(400, "invalid", "The body must be JSON, with Content-Type: application/json.")
         return Refusal(400, "invalid", f"{'.'.join(map(str, first['loc']))}: {first['msg']}.")
     if isinstance(error, StoreError):
-        log.error("%s", error)
-        return Refusal(503, "database", "The database cannot be used just now. Nothing was stored.", retry=5)
-    return Refusal(*_OURS.get(type(error), (400, "invalid")), str(error))
+        complain(error)
+        return Refusal(503, "database", "The database cannot be used just now. Try again shortly.", retry=5)
+    if isinstance(error, InputError):
+        return Refusal(*_OURS.get(type(error), (400, "invalid")), str(error))
+    return Refusal(500, "bug", "Comity has failed. The server's log says where.")
 
 
 class Refusals:
@@ -77,6 +81,7 @@ class Gate:
 
     def __init__(self, app: ASGIApp, service: Service, refusals: Refusals) -> None:
         self._app, self._service, self._refusals = app, service, refusals
+        self._in_hand = 0
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
@@ -97,10 +102,16 @@ class Gate:
 
         try:
             unread.append(await self._body(scope, receive))
+            if self._in_hand >= self._service.limits.requests:
+                raise overloaded()
         except Refusal as refusal:
             return await (await self._refusals.answer(Request(scope), refusal))(scope, receive, sending)
         if unread[0]["type"] == "http.request":
-            await self._app(scope, receiving, sending)
+            self._in_hand += 1
+            try:
+                await self._app(scope, receiving, sending)
+            finally:
+                self._in_hand -= 1
         return None
 
     async def _body(self, scope: Scope, receive: Receive) -> Message:

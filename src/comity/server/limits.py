@@ -4,6 +4,8 @@ import math
 import time
 from dataclasses import dataclass
 
+_MOST_BUCKETS = 50_000
+
 
 class Refusal(Exception):
     """An answer with an error status. `cause` is the short name by which such refusals are counted.
@@ -19,14 +21,21 @@ class Refusal(Exception):
         self.headers = {"Retry-After": str(math.ceil(retry))} if retry else {}
 
 
+def overloaded() -> Refusal:
+    return Refusal(503, "overloaded", "The server has too much to do. Try again shortly.", retry=1)
+
+
 @dataclass(frozen=True)
 class Limits:
-    """`rate` is in texts a second for each key, which may use five seconds' worth at once."""
+    """:param rate: texts a second for each key, which may use five seconds' worth at once.
+    :param requests: how many may be in hand at once, streams included.
+    """
 
     body_bytes: int = 2_000_000
     body_seconds: float = 30
     batch: int = 1000
     rate: int = 5000
+    requests: int = 2000
     streams: int = 200
 
 
@@ -44,5 +53,8 @@ class Buckets:
         level = min(level + (now - then) * self._rate, self._burst)
         if (lacking := min(cost, self._burst) - level) > 0:
             return lacking / self._rate
+        self._levels.pop(name, None)
         self._levels[name] = level - cost, now
+        if len(self._levels) > _MOST_BUCKETS:
+            del self._levels[next(iter(self._levels))]  # the longest unused
         return 0

@@ -1,6 +1,7 @@
 """What the server counts, for Prometheus and for its owner."""
 
 from collections import Counter
+from threading import Lock
 
 import prometheus_client as prometheus
 
@@ -32,14 +33,20 @@ class Metrics:
             "comity_refusals", "Requests refused", ["caller", "cause"], registry=registry
         )
         self._unsaved: Counter[tuple[str, str]] = Counter()
+        self._counting, self._saving = Lock(), Lock()
 
     def refused(self, caller: str, cause: str) -> None:
         self._refusals.labels(caller, cause).inc()
-        self._unsaved[caller, cause] += 1
+        with self._counting:
+            self._unsaved[caller, cause] += 1
 
     def save_refusals(self, store: Store) -> None:
-        """Also run on another thread than `refused`."""
-        if counts := self._unsaved.copy():
-            with store.write() as connection:
-                count_refusals(connection, counts)
-            self._unsaved -= counts
+        """If the store fails, the counts wait for the next call."""
+        with self._saving:
+            with self._counting:
+                counts = self._unsaved.copy()
+            if counts:
+                with store.write() as connection:
+                    count_refusals(connection, counts)
+                with self._counting:
+                    self._unsaved -= counts

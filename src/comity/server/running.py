@@ -1,7 +1,9 @@
 """Listening on a port until told to stop."""
 
+import signal
 import socket
 from collections.abc import Callable
+from types import FrameType
 
 import uvicorn
 
@@ -33,6 +35,11 @@ class Server(uvicorn.Server):
     def run(self, sockets: list[socket.socket] | None = None) -> None:
         with self._socket:
             super().run([self._socket])
+
+    def handle_exit(self, sig: int, frame: FrameType | None) -> None:
+        """Being told to stop is no failure, so the signal is not raised again. A second one stops at once."""
+        signal.signal(sig, signal.SIG_DFL)
+        self.should_exit = True
 
     async def startup(self, sockets: list[socket.socket] | None = None) -> None:
         await super().startup(sockets)

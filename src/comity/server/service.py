@@ -2,14 +2,19 @@
 
 import asyncio
 import logging
+import time
 from collections.abc import AsyncIterator, Callable, Coroutine, Sequence
 from contextlib import AbstractAsyncContextManager, AsyncExitStack, asynccontextmanager
+from functools import lru_cache
+from threading import Lock
 from typing import Annotated, Any, NamedTuple, TypeVar
 
 from fastapi import Depends, Request
 from sqlalchemy import select
 
+from comity.chat.channel import Channel
 from comity.errors import ComityError, InputError
+from comity.message import Message
 from comity.review import intake
 from comity.review.desk import Desk
 from comity.server.batching import Lane
@@ -51,19 +56,28 @@ class Service:
             Lane("bulk", 4_000_000, 1),
         )
         self._chat = Lane("chat", 600_000, 40_000)
-        self._revision = -1
-        self.refresh()
-        self.every(1, self.refresh)
+        self._lookups = Lane("keys", 10_000, 10_000)
+        self._revision, self._reading_keys = -1, Lock()
+        self._read_keys()
+        self.every(1, self._read_keys)
+        self.every(1, desk.communities.refresh)
         self.every(2, lambda: self.metrics.save_refusals(desk.store))
 
-    def refresh(self) -> None:
-        """Take up changes that commands and other servers have made."""
-        if (revision := self.desk.store.revision()) != self._revision:
-            with self.desk.store.read() as connection:
-                rows = connection.execute(select(keys).where(keys.c.revoked.is_(None)))
-                self.keys = {row.digest: Caller(row.name, frozenset(row.scopes)) for row in rows}
-            self._revision = revision
-        self.desk.communities.refresh()
+    async def caller(self, digest: str) -> Caller | None:
+        """An unknown key may have been added a moment ago. A flood of them shares each look at the store."""
+        return self.keys.get(digest) or (await self._lookups.run(self._look_up, [digest], 0))[0]
+
+    def _look_up(self, digests: list[str]) -> list[Caller | None]:
+        self._read_keys()
+        return [self.keys.get(digest) for digest in digests]
+
+    def _read_keys(self) -> None:
+        with self._reading_keys:
+            if (revision := self.desk.store.revision()) != self._revision:
+                with self.desk.store.read() as connection:
+                    rows = connection.execute(select(keys).where(keys.c.revoked.is_(None)))
+                    self.keys = {row.digest: Caller(row.name, frozenset(row.scopes)) for row in rows}
+                self._revision = revision
 
     def every(self, seconds: float, job: Callable[[], object]) -> None:
         """Run a job on a thread, again and again, while the server runs."""
@@ -112,8 +126,9 @@ class Service:
     @asynccontextmanager
     async def running(self) -> AsyncIterator[None]:
         """The model is warm when this is entered, and accepted work is done when it is left."""
-        self.desk.communities.moderator().check("you are a w4rm idiot, привет")
-        lanes = (*self._lanes, self._chat)
+        moderator = self.desk.communities.moderator()
+        Channel("warm", moderator).check(Message("warm", "you are a w4rm idiot, привет"))
+        lanes = (*self._lanes, self._chat, self._lookups)
         for lane in lanes:
             self.metrics.waiting.labels(lane.name).set_function(lambda lane=lane: lane.waiting)  # type: ignore[misc]
         jobs = [asyncio.create_task(self._repeat(seconds, job)) for seconds, job in self._jobs]
@@ -126,7 +141,7 @@ class Service:
             self.stopping.set()
             ends: list[Coroutine[Any, Any, None]] = [lane.close() for lane in lanes]
             await asyncio.gather(*jobs, *ends)
-            self.metrics.save_refusals(self.desk.store)
+            await _attempt(lambda: self.metrics.save_refusals(self.desk.store))
 
     async def _repeat(self, seconds: float, job: Callable[[], object]) -> None:
         while True:
@@ -135,12 +150,26 @@ class Service:
                 return
             except TimeoutError:
                 pass
-            try:
-                await asyncio.to_thread(job)
-            except ComityError as error:
-                log.error("%s", error)
-            except Exception:
-                log.exception("A background job failed.")
+            await _attempt(job)
+
+
+async def _attempt(job: Callable[[], object]) -> None:
+    try:
+        await asyncio.to_thread(job)
+    except ComityError as error:
+        complain(error)
+    except Exception:
+        log.exception("A background job failed.")
+
+
+def complain(error: ComityError) -> None:
+    """A lost database fails every request and job, so each message is logged once a minute at most."""
+    _log_once(str(error), time.monotonic() // 60)
+
+
+@lru_cache(maxsize=20)
+def _log_once(message: str, _minute: float) -> None:
+    log.error("%s", message)
 
 
 async def _service(request: Request) -> Service:

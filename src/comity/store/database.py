@@ -2,22 +2,32 @@
 
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager
 from pathlib import Path
-from threading import RLock
+from threading import Lock
 from typing import Any
 
-from alembic import command
-from alembic.config import Config
-from alembic.util import CommandError
-from sqlalchemy import URL, Connection, Table, create_engine, event, exc, make_url, select, text
+from sqlalchemy import URL, Connection, Table, create_engine, event, exc, make_url, select
 from sqlalchemy.dialects import postgresql, sqlite
 
 from comity.errors import StoreError
 from comity.files import home
+from comity.store import upgrades
 from comity.store.schema import revision
 
-_MIGRATION_LOCK = 0x636F6D697479
+WAIT_SECONDS = 20
+# The last setting frees the turn of a server whose machine has vanished.
+_POSTGRES_TURN = (
+    f"SET LOCAL lock_timeout = '{WAIT_SECONDS}s'; SELECT pg_advisory_xact_lock({0x636F6D697479});"
+    "SET LOCAL idle_in_transaction_session_timeout = '60s'"
+)
+_POSTGRES_DEFAULTS = {"connect_timeout": "5", "tcp_user_timeout": "20000", "client_encoding": "utf8"}
+_FIXES = {
+    "SQLITE_NOTADB": "Move it away, with its -wal and -shm files, and run: comity restore FILE",
+    "SQLITE_FULL": "Free some space on its disk.",
+    "SQLITE_IOERR": "Is its disk full?",
+}
+_FIXES["SQLITE_CORRUPT"] = _FIXES["SQLITE_NOTADB"]
 
 
 def database_url(given: str | None = None) -> URL:
@@ -29,20 +39,26 @@ def database_url(given: str | None = None) -> URL:
     except (exc.ArgumentError, ValueError):
         url = None
     if url and url.get_backend_name() in ("postgres", "postgresql"):
-        return url.set(drivername="postgresql+psycopg")
+        return url.set(drivername="postgresql+psycopg", query={**_POSTGRES_DEFAULTS, **url.query})
     if url and url.drivername == "sqlite" and url.database not in (None, "", ":memory:"):
         return url
     raise StoreError("The database URL must be sqlite:///FILE or postgresql://USER:PASSWORD@HOST/NAME.")
 
 
 class Store:
-    """The database, at its newest schema. Any number of threads and processes can share it."""
+    """The database, at its newest schema. Any number of threads and processes can share it.
+
+    Writers take turns, on PostgreSQL as on SQLite. So what a transaction has read holds until it ends,
+    none can deadlock, and rows appear in the order of their ids.
+    """
 
     def __init__(self, url: str | None = None) -> None:
         self.url = database_url(url)
         self.is_sqlite = self.url.drivername == "sqlite"
+        #: The file, or the address without its password.
+        self.name = str(self.url.database if self.is_sqlite else self.url.set("postgresql", query={}))
         if self.is_sqlite:
-            path = Path(self.url.database or "")
+            path = Path(self.name)
             path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
             if not path.exists():
                 path.touch(mode=0o600)
@@ -57,8 +73,8 @@ class Store:
             ) from error
         if self.is_sqlite:
             event.listen(self.engine, "connect", _set_up_sqlite)
-        # SQLite's writers poll for their turn. Within one process they can queue instead.
-        self._turn = RLock() if self.is_sqlite else nullcontext()
+        # Within one process, writers queue here instead of each holding a connection.
+        self._turn = Lock()
         try:
             self._migrate()
         except BaseException:
@@ -76,16 +92,30 @@ class Store:
 
     @contextmanager
     def read(self) -> Iterator[Connection]:
-        with self._failing(), self.engine.connect() as connection:
+        """Every query of the block sees the database as the first one did."""
+        with self._connection() as connection:
+            if self.is_sqlite:
+                connection.exec_driver_sql("BEGIN")
+            else:
+                connection.execution_options(isolation_level="REPEATABLE READ")
             yield connection
 
     @contextmanager
-    def write(self) -> Iterator[Connection]:
-        """One transaction. It is on disk when the block ends."""
-        with self._turn, self._failing(), self.engine.begin() as connection:
-            if self.is_sqlite:
-                connection.exec_driver_sql("BEGIN IMMEDIATE")
-            yield connection
+    def write(self, migrating: bool = False) -> Iterator[Connection]:
+        """One transaction. It is on disk when the block ends. All other writers wait for it."""
+        if not self._turn.acquire(timeout=WAIT_SECONDS):
+            raise StoreError(f"The database {self.name} has been busy for {WAIT_SECONDS} seconds.")
+        try:
+            with self._connection() as connection:
+                if migrating and self.is_sqlite:
+                    # SQLite alters a table by dropping it for a copy, which would delete what points there.
+                    connection.detach()
+                    connection.exec_driver_sql("PRAGMA foreign_keys=OFF")
+                connection.exec_driver_sql("BEGIN IMMEDIATE" if self.is_sqlite else _POSTGRES_TURN)
+                yield connection
+                connection.commit()
+        finally:
+            self._turn.release()
 
     @contextmanager
     def change(self) -> Iterator[Connection]:
@@ -98,29 +128,42 @@ class Store:
         with self.read() as connection:
             return connection.execute(select(revision.c.number)).scalar_one()
 
+    def scrub(self) -> bool:
+        """Rewrite a SQLite file and empty its log, so that deleted rows leave no bytes.
+
+        Return False if a reader still holds the log.
+        """
+        if not self.is_sqlite:
+            return True
+        with self._connection() as connection:
+            connection.exec_driver_sql("VACUUM")
+            return not connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").scalar_one()
+
     @contextmanager
-    def _failing(self) -> Iterator[None]:
+    def _connection(self) -> Iterator[Connection]:
         try:
-            yield
-        except (exc.IntegrityError, exc.ProgrammingError):
+            with self.engine.connect() as connection:
+                yield connection
+        except exc.IntegrityError:
             raise
         except (exc.DBAPIError, exc.TimeoutError) as error:
-            cause = str(getattr(error, "orig", error)).partition("\n")[0]
-            raise StoreError(f"The database {self.url.set(query={})} cannot be used: {cause}") from None
+            original = getattr(error, "orig", error)
+            cause = str(original).partition("\n")[0].rstrip(".")  # further lines may quote a row
+            fix = _FIXES.get("_".join(getattr(original, "sqlite_errorname", "").split("_")[:2]), "")
+            raise StoreError(f"The database {self.name} cannot be used: {cause}. {fix}".strip()) from None
 
     def _migrate(self) -> None:
-        config = Config()
-        config.set_main_option("script_location", "comity.store:migrations")
-        with self.write() as connection:
-            if not self.is_sqlite:
-                connection.execute(text("SELECT pg_advisory_xact_lock(:key)"), {"key": _MIGRATION_LOCK})
-            config.attributes["connection"] = connection
-            try:
-                command.upgrade(config, "head")
-            except CommandError as error:
-                raise StoreError(
-                    f"The database was written by a newer Comity ({error}). Upgrade Comity."
-                ) from None
+        known = upgrades.known_versions()
+        with self.read() as connection:
+            version = upgrades.version_of(connection)
+        if version and version not in known:
+            raise StoreError(
+                f"The database {self.name} was written by a newer Comity: its version is {version}, "
+                f"and this one reads up to {known[0]}. Upgrade Comity."
+            )
+        if version != known[0]:
+            with self.write(migrating=True) as connection:
+                upgrades.upgrade(connection)
 
 
 def upsert(connection: Connection, table: Table) -> sqlite.Insert | postgresql.Insert:
@@ -129,9 +172,9 @@ def upsert(connection: Connection, table: Table) -> sqlite.Insert | postgresql.I
 
 
 def _set_up_sqlite(connection: Any, _: object) -> None:
-    connection.isolation_level = None  # `write` begins its transactions itself
+    connection.isolation_level = None  # `read` and `write` begin their transactions themselves
     for pragma in (
-        "busy_timeout=20000",
+        f"busy_timeout={WAIT_SECONDS * 1000}",
         "journal_mode=WAL",
         "synchronous=FULL",
         "foreign_keys=ON",

@@ -48,7 +48,7 @@ items = Table(
     Column("reason", Words, nullable=False),  # a verdict's, or watched, reported, removed or feedback
     Column("wave", Words, index=True),
     Column("size", Integer, nullable=False, default=1),
-    Column("pinned", Boolean, nullable=False, default=False),  # whether its context is marked as kept
+    Column("pinned", Boolean, nullable=False, default=False, index=True),  # whether its context is kept
     Index(None, "state", "urgency", "id"),
     Index(None, "channel", "state", "urgency"),
     sqlite_autoincrement=True,
@@ -75,7 +75,8 @@ messages = Table(
     Column("flagged", Boolean, nullable=False),
     Column("verdict", Json, nullable=False),
     Column("item_id", Id, ForeignKey("items.id", ondelete="SET NULL"), index=True),
-    Column("kept", Boolean, nullable=False, default=False),  # as an item's context
+    Column("kept", Boolean, nullable=False, default=False),  # in an item, or as its context
+    Index(None, "kept", "received"),
     UniqueConstraint("channel", "external_id"),
     Index(None, "channel", "id"),
     Index(None, "account", "channel", "id"),

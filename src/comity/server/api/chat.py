@@ -32,7 +32,7 @@ class MessageIn(Body):
 
 
 class Messages(Body):
-    messages: list[MessageIn]
+    messages: list[MessageIn] = Field(fail_fast=True)
 
 
 class Receipt(BaseModel):

@@ -29,7 +29,7 @@ class One(Options):
 
 
 class Many(Options):
-    texts: list[Text]
+    texts: list[Text] = Field(fail_fast=True)
     explain: bool = False
 
 

@@ -44,6 +44,7 @@ def upgrade() -> None:
         sqlite_autoincrement=True,
     )
     op.create_index("ix_items_channel_state_urgency", "items", ["channel", "state", "urgency"])
+    op.create_index("ix_items_pinned", "items", ["pinned"])
     op.create_index("ix_items_state_urgency_id", "items", ["state", "urgency", "id"])
     op.create_index("ix_items_wave", "items", ["wave"])
     op.create_table(
@@ -130,6 +131,26 @@ def upgrade() -> None:
     op.create_index("ix_decisions_channel_id", "decisions", ["channel", "id"])
     op.create_index("ix_decisions_item_id", "decisions", ["item_id"])
     op.create_table(
+        "invitations",
+        sa.Column("id", Id, nullable=False),
+        sa.Column("digest", sa.Text, nullable=False),
+        sa.Column("role", sa.Text, nullable=False),
+        sa.Column("inviter", Id),
+        sa.Column("expires", sa.Double(), nullable=False),
+        sa.ForeignKeyConstraint(["inviter"], ["users.id"], name="fk_invitations_inviter", ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("id", name="pk_invitations"),
+        sa.UniqueConstraint("digest", name="uq_invitations_digest"),
+    )
+    op.create_table(
+        "logins",
+        sa.Column("digest", sa.Text, nullable=False),
+        sa.Column("user_id", Id, nullable=False),
+        sa.Column("expires", sa.Double(), nullable=False),
+        sa.ForeignKeyConstraint(["user_id"], ["users.id"], name="fk_logins_user_id", ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("digest", name="pk_logins"),
+    )
+    op.create_index("ix_logins_user_id", "logins", ["user_id"])
+    op.create_table(
         "messages",
         sa.Column("id", Id, nullable=False),
         sa.Column("channel", sa.Text, nullable=False),
@@ -158,6 +179,7 @@ def upgrade() -> None:
     op.create_index("ix_messages_account_channel_id", "messages", ["account", "channel", "id"])
     op.create_index("ix_messages_channel_id", "messages", ["channel", "id"])
     op.create_index("ix_messages_item_id", "messages", ["item_id"])
+    op.create_index("ix_messages_kept_received", "messages", ["kept", "received"])
     op.create_index("ix_messages_received", "messages", ["received"])
     op.create_table(
         "term_examples",
