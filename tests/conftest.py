@@ -5,6 +5,7 @@ from types import SimpleNamespace
 
 import pytest
 import serving
+from browsing import browser, visit  # noqa: F401 - fixtures
 
 from comity import Moderator
 from comity.cli import main

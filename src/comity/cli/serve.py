@@ -30,12 +30,17 @@ def serve(
     from comity.server.running import Server
     from comity.server.service import Service
     from comity.store.database import Store
+    from comity.store.users import first_invitation
 
     with Store(database) as store:
         service = Service(Desk(store, rules, model, effort), Limits(rate=rate))
 
         def ready(url: str) -> None:
             stderr.print(inert(f"Comity is serving on {url}"))
+            if token := first_invitation(store):
+                link = f"{url.replace('0.0.0.0', 'localhost')}/#/join/{token}"
+                stderr.print("To create the owner's account, open this link. It works once.")
+                stderr.print(inert(link))
             if not service.keys:
                 stderr.print("Programs need an API key. Make one with: comity keys add NAME")
 

@@ -1,5 +1,6 @@
 """Who is calling, and whether they may."""
 
+import asyncio
 from hmac import compare_digest
 from typing import Annotated, Any
 

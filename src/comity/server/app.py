@@ -5,6 +5,7 @@ from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 
 from comity.server import api
 from comity.server.access import needs
+from comity.server.console import add_console
 from comity.server.gate import KINDS, Gate, Refusals, Wording
 from comity.server.service import Service, TheService
 from comity.version import __version__
@@ -23,6 +24,7 @@ def create_app(service: Service) -> FastAPI:
     app.state.service = service
     wordings: dict[str, Wording] = {}
     app.include_router(api.router)
+    add_console(app)
     app.get("/healthz", tags=["server"])(health)
     app.get("/metrics", tags=["server"], dependencies=[needs("metrics")], response_class=Response)(metrics)
 

@@ -7,8 +7,9 @@ from collections.abc import AsyncIterator
 from fastapi import APIRouter, Request
 from fastapi.responses import StreamingResponse
 
+from comity.errors import StoreError
 from comity.review.events import Event
-from comity.server.access import Reviewer, bearer, by_key
+from comity.server.access import Reviewer, identify
 from comity.server.api.shapes import Channel
 from comity.server.limits import Refusal
 from comity.server.service import Service, TheService
@@ -47,7 +48,12 @@ async def _stream(request: Request, service: Service, channel: str | None, chat:
                 loop.call_soon_threadsafe(arrived.set)
 
     with service.desk.events.listening(hear):
-        while not service.stopping.is_set() and len(unsent) <= _MOST_UNSENT and await _still_allowed(request):
+        checked = loop.time()
+        while not service.stopping.is_set() and len(unsent) <= _MOST_UNSENT:
+            if loop.time() - checked >= _PULSE_SECONDS:
+                if not await _still_allowed(request):
+                    return
+                checked = loop.time()
             arrived.clear()
             batch = unsent[:]
             del unsent[: len(batch)]
@@ -62,6 +68,6 @@ async def _stream(request: Request, service: Service, channel: str | None, chat:
 
 async def _still_allowed(request: Request) -> bool:
     try:
-        return bool(await by_key(request, bearer(request), "review"))
-    except Refusal:
+        return bool(await identify(request, "review"))
+    except (Refusal, StoreError):
         return False

@@ -1,0 +1,25 @@
+// What the console is made of. Each entry is one line, and its module is loaded when it is first needed.
+//
+// A page's module exports `default async function (page)`, which fills `page.root`. It is called afresh
+// when the channel changes. See shell/page.js for the rest of `page`, lib/ for the shared parts, and
+// styles/components.css for the classes. For a stylesheet of its own, the module starts with
+// `await styles(import.meta.resolve("./name.css"))`. With `owner: true`, only owners see the page.
+//
+// A banner, above every page, is written as a page is. It leaves `page.root` empty while it has nothing to
+// say, and otherwise puts a `.notice` there.
+//
+// A line in a queue item's detail exports `default async function (item, page)`. It returns
+// `[label, content]`, or nothing. It is called whenever the item is shown or changes.
+
+export const pages = [
+  { path: "queue", title: "Queue", module: "queue/page.js" },
+];
+
+// Modules, such as "platforms/banner.js".
+export const banners = [
+];
+
+export const itemLines = [
+];
+
+export const load = async (module) => (await import(`./${module}`)).default;
