@@ -20,6 +20,7 @@ from comity.model import folder as model_folder
 from comity.model.scorer import Effort
 from comity.moderator import Moderator
 from comity.rules.file import parse_rules
+from comity.rules.rules import Rules
 from comity.store import schema
 from comity.store.database import Store, upsert
 from comity.store.schema import EVERYWHERE
@@ -89,6 +90,10 @@ class Communities:
             return found
         with self._lock:
             return self._shared(name)
+
+    def plain(self, rules: Rules, model: Path | None = None) -> Moderator:
+        """A moderator that no stored terms or rules bear on. By default it has the server's model."""
+        return Moderator(rules, model or self._model, self._effort, Lexicon())
 
     def trying(self, name: str, rules: str | None) -> Moderator:
         """The channel's moderator as it would be with another rules text, or with none of its own."""

@@ -22,6 +22,11 @@ def bearer(request: Request) -> str | None:
     return secret.strip() if scheme.lower() == "bearer" else None
 
 
+def sent_key(request: Request) -> str | None:
+    """The key from any of the places where Google's clients put it."""
+    return request.query_params.get("key") or request.headers.get("x-goog-api-key") or bearer(request)
+
+
 async def by_key(request: Request, secret: str | None, scope: str) -> Caller:
     if not secret:
         raise Refusal(401, "no key", "This needs an API key. Make one with: comity keys add NAME")

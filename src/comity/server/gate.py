@@ -11,7 +11,7 @@ from starlette.exceptions import HTTPException
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from comity.errors import Conflict, InputError, NotFound, StoreError, TextTooLong
-from comity.server.access import bearer
+from comity.server.access import sent_key
 from comity.server.limits import Refusal, overloaded
 from comity.server.service import Service, complain
 from comity.store.columns import storable
@@ -71,8 +71,7 @@ class Refusals:
 
     def _caller(self, request: Request) -> str:
         """A body can be refused before its key is looked at."""
-        secret = bearer(request) or request.query_params.get("key") or request.headers.get("x-goog-api-key")
-        known = self._service.keys.get(digest(secret or ""))
+        known = self._service.keys.get(digest(sent_key(request) or ""))
         return getattr(request.state, "caller", known.name if known else "(no valid key)")
 
 
