@@ -29,11 +29,13 @@ def test_the_python_example_holds():
 
 
 def test_the_example_rules_do_what_their_comments_say(tmp_path):
-    (example,) = blocks(ROOT / "docs" / "rules.md", "toml")
+    example, stream = blocks(ROOT / "docs" / "rules.md", "toml")
     (tmp_path / "rules.toml").write_text(example)
     thresholds = Moderator(rules=tmp_path / "rules.toml").thresholds
     assert thresholds.keys() == {"profanity", "harassment", "discrimination"}
     assert thresholds["harassment"] == 0.6
+    (tmp_path / "stream.toml").write_text(stream)
+    assert Moderator(rules=tmp_path / "stream.toml").check("it was the butler").violations == ["spoiler"]
 
 
 def test_every_score_is_documented(moderator):

@@ -139,7 +139,10 @@ def _examples(table: str) -> list[Entry]:
     examples = {
         "threshold": (0.8, "From what score it flags, up to 1. A higher one flags less."),
         "targets": (["broadcaster", "inside"], "Whom it protects: broadcaster, inside (chat), outside."),
-        "exempt": ([*usual, "vip"], f"Who may break it. The roles are {', '.join(EXEMPTIBLE)}."),
+        "exempt": (
+            [*usual, "vip"],
+            f"Who may break it: {', '.join(EXEMPTIBLE)} (who has chatted five times).",
+        ),
         "action": ("timeout 10m", "What follows: review (the default), delete, warn, timeout, ban, penalty."),
         "offline_action": ("delete", "What follows while the stream is off."),
     }

@@ -6,7 +6,17 @@ from dataclasses import dataclass, field, replace
 
 from comity.rules.prose.panel import QUOTED
 from comity.rules.prose.punishments import Stated, take_punishments
-from comity.rules.prose.vocabulary import ANY_ROLE, EMPTY, HOST, LANGUAGE, PERSON, SITE, TRAIT, WISH
+from comity.rules.prose.vocabulary import (
+    ANY_ROLE,
+    EMPTY,
+    HOST,
+    LANGUAGE,
+    NEWCOMERS,
+    PERSON,
+    SITE,
+    TRAIT,
+    WISH,
+)
 
 QUOTATION = r"§\d{3}"
 _SHORT_FORMS = {
@@ -21,6 +31,9 @@ _SHORT_FORMS = {
     r"\bw/o\b": "without",
     r" ?& ?| \+ ": " and ",
     r"[.!…]+(?=[ ),]|$)": "",
+    rf"^{NEWCOMERS} (?:may not|must not|cant|(?:arent|isnt) allowed to) ([^,;]+)": r"dont \1 unless regular",
+    rf"^(no [^,;]+) (?:from|for) {NEWCOMERS}$": r"\1 unless regular",
+    r"^([^,;]+) (?:is|are) (?:fine|ok|okay|allowed),? (?:but |and )?nothing else$": r"only \1",
     # "Sexual, religious or ethnic slurs" forbids neither sex nor religion.
     r"\b\w+(?:al|ous|ic),? (?:(?:\w+(?:al|ous|ic|ist|ity)|or|and),? )+(?=slurs|discrimination)": "",
 }
@@ -36,7 +49,10 @@ _FINE = (
 )
 _BANNED = r"(?:banned|forbidden|prohibited|blacklisted|off.limits|unacceptable|unwelcome)"
 _VERY = r"(?:(?:\w+ly|always|all|both|also|very|more than) )*"
-_AWAY = r"(?:out of (?:the )?(?:chat|here|it)|at the door|elsewhere|to yourself)"
+_AWAY = (
+    r"(?:out of (?:the )?(?:chat|here|it)|at the door|elsewhere|somewhere else|to yourself"
+    r"|for another (?:channel|chat|place))"
+)
 _NO = (
     r"no(?! problem|[ -][gn]o\b|$)(?: (?:room|place|tolerance) for)?|(?:dont|wont|never) (?:tolerate|allow)"
     r"|dont(?: want| accept| do)?|donts|never|nothing|avoid|refrain from|stop|cant|(?:may|must|lets) not"

@@ -94,7 +94,8 @@ def _item(item: str, clause: Clause, listed: bool) -> list[Setting]:
         return _switches(names, on=False) if _only(rest, known.SAYING) else []
     if re.fullmatch(r"(?:(?:speak|use|any|other) )*languages?", item):
         return _switches(["language"]) if _languages(clause.condition) else []
-    quoted = clause.quotes[int(item[1:])].lower() if re.fullmatch(QUOTATION, item) else ""
+    alone = re.fullmatch(rf"({QUOTATION})(?: messages| comments| posts)?", item)
+    quoted = clause.quotes[int(alone[1][1:])].lower() if alone else ""
     return _forbidden(quoted, whole=True) or _forbidden(item) or _terms(item, clause, listed)
 
 

@@ -8,7 +8,9 @@ ROLE = {
     "subscriber": r"subs?|subscribers?|subscribed|subbed|members?",
     "vip": r"vips?",
     "moderator": r"mods?|moderators?",
+    "regular": r"regular (?:viewers?|chatters?)|regulars?",
 }
+NEWCOMERS = r"(?:(?:new|first.time) (?:chatters|viewers|accounts|users|people)|newcomers|first.timers)"
 ANY_ROLE = "|".join(ROLE.values())
 LANGUAGE = "|".join(LANGUAGE_CODES)
 SITES = {
@@ -58,8 +60,9 @@ _FORBIDDEN = {
     "doxing": rf"(?:{_OF_ME} )?(?:(?:real|last|full) names?|(?:home )?address(?:es)?$|phone numbers?)"
     rf"|{_ASK} (?:about |for )?(?:{_OF_ME} (?:age|location|address|real name|(?:personal|private) life)"
     r"|where (?:i|we|people) (?:live|work)|how old i am)|(?:personal|private) (?:data|question)",
-    "illegal": r"pirat(?:ed|ing)|cheats|hacks|criminal|crimes?",
-    "spoiler": r"(?:ruin|reveal|giv\w+ away)\w* (?:the |any )?(?:story|plot|ending|twist|surprise)s?",
+    "illegal": r"pirat(?:ed|ing)|cracked games|criminal|crimes?|(?:(?:buy|sell)\w* )?(?:drugs|cheats|hacks)",
+    "spoiler": r"(?:ruin|reveal|giv\w+ away)\w* (?:the |any )?"
+    r"(?:story|plot|ending|twist|surprise|(?:match |game )?result)s?|(?:story|plot) details",
     "controversial": r"(?:sensitive|divisive|heated|hot.button) (?:topics?|subjects?|issues|debates?)",
     "begging": rf"{_ASK} (?:\w+ )?for (?:an? )?(?:{WISH})",
     "begging backseating": _FOR_MOD,
@@ -67,16 +70,17 @@ _FORBIDDEN = {
     r"|phishing|f4f|(?:follow|sub) ?(?:for|4) ?(?:follow|sub)|(?:referral|affiliate) (?:links?|codes?)"
     r"|promot\w+ (?:your\w*|other|channels|streams|products)|(?:discord|server) invites?"
     r"|your (?:own )?(?:stream|channel|socials)s?|(?:tell\w* \w+|say\w*|announc\w+) (?:that |when )?youre"
-    r" (?:going live|live|(?:going to |about to )?stream\w*)",
-    "backseating": r"tell\w* (?:me|us|the streamer) (?:how to|what to|where to|what i should)|help(?: me)?$"
-    r"|(?:unsolicited|unwanted|unasked) (?:advice|help|tips|hints)|coaching|(?:puzzle )?solutions",
+    r" (?:going live|live|(?:going to |about to )?stream\w*)|(?:i.?m )?going live",
+    "backseating": r"tell\w* (?:me|us|the streamer) (?:(?:how|what|where|which \w+) to|what i should)"
+    r"|(?:unsolicited|unwanted|unasked) (?:advice|help|tips|hints)|coaching|(?:puzzle )?solutions"
+    r"|help(?: me)?$",
     "other_streamers": r"(?:(?:compar\w+ (?:me|us) (?:to|with)|(?:trash|shit).?talk\w*|bad.?mouth\w*"
     rf"|talk\w* (?:down(?: on)?|(?:bad\w*|trash) about)|bash\w*|disrespect\w*) )?{_STREAMERS}",
     "incivility": r"toxic\w*|troll\w*|rude\w*|disrespect\w*|negativity|hate|hostil\w+|uncivil|mean|jerks?"
-    r"|dicks?|ass(?:hole|hat)?s?|arse(?:hole)?s?|a.holes?|douche\w*|pricks?",
+    r"|dicks?|ass(?:hole|hat)?s?|arse(?:hole)?s?|a.holes?|douche\w*|pricks?|(?:pick|start)\w* fights",
     "repetition": r"spam\w*",
     "repeats": r"(?:repeat\w*|repetitive|duplicate) (?:yourself|messages?|(?:the )?same \w+)"
-    r"|(?:the )?same (?:message|thing|question)s? (?:over|again|repeatedly|multiple)",
+    r"|(?:past\w+ )?(?:the )?same (?:message|thing|question)s? (?:over|again|repeatedly|multiple)",
     "flood": r"flood\w*",
     "walls": r"walls? of (?:text|emotes)|(?:text|emote).?walls?|copy.?past(?:as?|es?)|long messages|essays",
     "capitals": r"(?:all.?|full )?caps(?:.?lock)?(?: spam\w*)?|capital letters|capitals|upper.?case",
