@@ -3,6 +3,7 @@ import typer
 from recipe.corpus import build_corpus
 from recipe.finish import finish
 from recipe.heads import train_heads
+from recipe.perspective import fit_scale
 from recipe.risk import train_risk
 from recipe.screen import train_screen
 from recipe.student import train_student
@@ -16,4 +17,5 @@ app.command("screen")(train_screen)
 app.command("heads")(train_heads)
 app.command("finish")(finish)
 app.command("risk")(train_risk)
+app.command("perspective")(fit_scale)
 app()

@@ -7,6 +7,8 @@ from comity.server import api
 from comity.server.access import needs
 from comity.server.console import add_console
 from comity.server.gate import KINDS, Gate, Refusals, Wording
+from comity.server.openai import add_openai
+from comity.server.perspective import add_perspective
 from comity.server.service import Service, TheService
 from comity.version import __version__
 
@@ -23,6 +25,9 @@ def create_app(service: Service) -> FastAPI:
     )
     app.state.service = service
     wordings: dict[str, Wording] = {}
+    # Routes are tried in order, and these are the busiest.
+    add_perspective(app, service, wordings)
+    add_openai(app, service, wordings)
     app.include_router(api.router)
     add_console(app)
     app.get("/healthz", tags=["server"])(health)

@@ -1,0 +1,216 @@
+"""The server under load, and its agreement with Perspective. Nothing else should be running."""
+
+import asyncio
+import json
+import os
+import re
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from itertools import cycle
+from pathlib import Path
+from typing import NamedTuple
+
+import httpx
+import numpy as np
+import typer
+
+from benchmarks.common import labelled, print_table, read
+from comity.server.perspective.attributes import SCALE, attributes
+from comity.training.metrics import percent, spearman
+from recipe.perspective import SETS, as_served, stored_scores
+from recipe.sources import FOREIGN_CHANNELS, TEST_CHANNELS
+
+_CONNECTIONS, _LONG_BYTES, _WARM_SECONDS = 32, 20_000, 1
+_THRESHOLDS = (0.5, 0.7, 0.8, 0.9)
+_ANALYZE = "/v1alpha1/comments:analyze"
+_BODIES: dict[str, Callable[[str], object]] = {
+    # As Coral asks.
+    _ANALYZE: lambda text: {
+        "comment": {"text": text},
+        "doNotStore": True,
+        "requestedAttributes": {"TOXICITY": {}},
+        "languages": ["en"],
+    },
+    "/v1/moderations": lambda text: {"input": text},
+    "/v1/check": lambda text: {"text": text, "explain": False},
+}
+
+
+class Served(NamedTuple):
+    port: int
+    key: str
+
+    def requests(self, path: str, texts: list[str]) -> Iterator[bytes]:
+        target = f"{path}?key={self.key}" if path == _ANALYZE else path
+        head = f"POST {target} HTTP/1.1\r\nHost: localhost\r\nContent-Type: application/json\r\n"
+        head += "" if path == _ANALYZE else f"Authorization: Bearer {self.key}\r\n"
+        bodies = (json.dumps(_BODIES[path](text)) for text in texts)
+        return cycle([f"{head}Content-Length: {len(body)}\r\n\r\n{body}".encode() for body in bodies])
+
+    def cpu_seconds(self) -> float:
+        headers = {"Authorization": f"Bearer {self.key}"}
+        metrics = httpx.get(f"http://127.0.0.1:{self.port}/metrics", headers=headers, trust_env=False).text
+        return float(re.findall(r"^process_cpu_seconds_total (\S+)", metrics, re.MULTILINE)[0])
+
+
+@contextmanager
+def serving() -> Iterator[Served]:
+    with tempfile.TemporaryDirectory() as home:
+        settings = {name: value for name, value in os.environ.items() if not name.startswith("COMITY_")}
+        settings["COMITY_HOME"] = home
+        comity = [sys.executable, "-m", "comity"]
+        key = subprocess.check_output(
+            [*comity, "keys", "add", "benchmark", "--scope", "score,metrics"], env=settings, text=True
+        )
+        server = subprocess.Popen([*comity, "serve", "--port", "0"], env=settings, stderr=subprocess.PIPE)
+        with server:
+            try:
+                ports = (re.search(rb"serving on \S+:(\d+)", line) for line in server.stderr)
+                yield Served(int(next(filter(None, ports))[1]), key.strip())
+            finally:
+                server.terminate()
+
+
+class Client(asyncio.Protocol):
+    """Sends a request as soon as the last is answered. It shares the server's cores, so it does little."""
+
+    def __init__(self, requests: Iterator[bytes], until: float, pause: float) -> None:
+        self._requests, self._until, self._pause = requests, until, pause
+        self.seconds: list[float] = []
+        self.refused = 0
+        self.done = asyncio.Event()
+
+    def connection_made(self, transport: asyncio.Transport) -> None:
+        self._transport = transport
+        self._next()
+
+    def connection_lost(self, _: Exception | None) -> None:
+        self.done.set()
+
+    def data_received(self, data: bytes) -> None:
+        self._received += data
+        head, blank, body = self._received.partition(b"\r\n\r\n")
+        if blank and len(body) >= int(head.partition(b"content-length: ")[2].partition(b"\r")[0]):
+            self.seconds.append(time.perf_counter() - self._sent)
+            self.refused += not head.startswith(b"HTTP/1.1 200")
+            self._next()
+
+    def _next(self) -> None:
+        if time.perf_counter() + self._pause >= self._until:
+            self._transport.close()
+        elif self._pause:
+            asyncio.get_running_loop().call_later(self._pause, self._send)
+        else:
+            self._send()
+
+    def _send(self) -> None:
+        self._received, self._sent = b"", time.perf_counter()
+        self._transport.write(next(self._requests))
+
+
+async def load(
+    port: int, requests: Iterator[bytes], seconds: float, long: Iterator[bytes] | None
+) -> list[Client]:
+    """With `long`, one more client sends those, and rests a second before each."""
+    until = time.perf_counter() + seconds
+    clients = [Client(requests, until, 0) for _ in range(_CONNECTIONS)]
+    clients += [Client(long, until, 1)] if long else []
+    for client in clients:
+        await asyncio.get_running_loop().create_connection(lambda client=client: client, "127.0.0.1", port)
+    for client in clients:
+        await client.done.wait()
+    return clients
+
+
+def chat(data: Path) -> list[str]:
+    """Messages drawn at random from the English training channels, so that few repeat each other."""
+    columns = read(data / "chat" / "twitch.parquet")
+    texts = columns["text"][~np.isin(columns["channel"], (*TEST_CHANNELS, *FOREIGN_CHANNELS))]
+    return [text for text in np.random.default_rng(0).choice(texts, 60_000, replace=False) if text]
+
+
+def long_comments(data: Path) -> list[str]:
+    """No set has a comment of 20 KB, so each is real news comments, one to a paragraph."""
+    comments = labelled(data, "civil_comments", "dev")
+    joined = "\n\n".join(comments["text"][comments["natural_rate"]]).encode()
+    starts = range(0, 20 * _LONG_BYTES, _LONG_BYTES)
+    return [joined[start : start + _LONG_BYTES].decode(errors="ignore") for start in starts]
+
+
+def _speed(data: Path, seconds: float) -> None:
+    texts, rows = chat(data), []
+    with serving() as served:
+        long = served.requests(_ANALYZE, long_comments(data))
+        for path, beside in (*((path, None) for path in _BODIES), (_ANALYZE, long)):
+            requests = served.requests(path, texts)
+            asyncio.run(load(served.port, requests, _WARM_SECONDS, None))
+            cpu = served.cpu_seconds()
+            clients = asyncio.run(load(served.port, requests, seconds, beside))
+            cpu = served.cpu_seconds() - cpu
+            waits = np.concatenate([client.seconds for client in clients[:_CONNECTIONS]]) * 1000
+            name = f"`{path}`{', beside 20 KB comments' if beside else ''}"
+            times = (f"{value:.1f}" for value in np.percentile(waits, [50, 99]))
+            refused = sum(client.refused for client in clients)
+            rows.append(
+                [name, f"{len(waits) / seconds:,.0f}", *times, f"{1000 * cpu / len(waits):.2f}", refused]
+            )
+    headings = "", "Requests a second", "p50 ms", "p99 ms", "Server's CPU ms a request", "Refused"
+    print_table(
+        f"Chat messages over {_CONNECTIONS} connections, for {seconds:g} seconds each", headings, rows
+    )
+    waits = np.array(clients[-1].seconds) * 1000
+    row = len(waits), f"{np.median(waits):.0f}", f"{waits.max():.0f}"
+    print_table("20 KB comments under that load", ("Comments", "Median ms", "Slowest ms"), [row])
+
+
+def _at(threshold: float, ours: np.ndarray, theirs: np.ndarray) -> str:
+    held, wanted = ours >= threshold, theirs >= threshold
+    both = (held & wanted).sum()
+    return " / ".join(map(percent, ((held == wanted).mean(), both / held.sum(), both / wanted.sum())))
+
+
+def _agreement(data: Path) -> None:
+    moderator, sets = as_served(), {}
+    for name in SETS:
+        texts, theirs = stored_scores(data, name, fitting=False)
+        scores = moderator.score(texts)
+        sets[name] = np.stack([theirs, attributes(scores)["TOXICITY"], scores["toxicity"]])
+    sets["both"] = np.hstack(list(sets.values()))
+    rows = [
+        [
+            f"{name} ({len(theirs):,}), {kind}",
+            f"{np.corrcoef(ours, theirs)[0, 1]:.3f}",
+            f"{spearman(theirs, ours):.3f}",
+            f"{np.abs(ours - theirs).mean():.3f}",
+            *(_at(threshold, ours, theirs) for threshold in _THRESHOLDS),
+        ]
+        for name, (theirs, *both) in sets.items()
+        for kind, ours in zip(("mapped", "unmapped"), both, strict=True)
+    ]
+    print_table(
+        f"TOXICITY against Perspective's, on rows not used for the map: agreement / precision / recall."
+        f" The model is {moderator.model_version}; the map is for {json.loads(SCALE.read_bytes())['model']}",
+        ("", "Pearson", "Spearman", "Mean error", *(f"At {threshold}" for threshold in _THRESHOLDS)),
+        rows,
+    )
+    held = (
+        [f"{name}, {kind}", *((scores >= threshold).sum() for threshold in _THRESHOLDS)]
+        for name in SETS
+        for kind, scores in zip(("Perspective", "mapped", "unmapped"), sets[name], strict=True)
+    )
+    print_table("Rows that reach each threshold", ("", *map(str, _THRESHOLDS)), held)
+
+
+def main(data: Path, seconds: float = 15, speed: bool = True, agreement: bool = True) -> None:
+    if speed:
+        _speed(data, seconds)
+    if agreement:
+        _agreement(data)
+
+
+if __name__ == "__main__":
+    typer.run(main)
