@@ -166,7 +166,7 @@ def test_irc(tmp_path):
 def test_one_line_of_irc():
     line = parse_line(privmsg("hi :)", r"note=a\\s\sb\:c\;room-id=1;source-room-id=2"))
     assert (line.tags["note"], line.channel, line.foreign) == (r"a\s b;c", "pond", True)
-    assert to_event(line, 5.0) == Message("ann", "hi :)", 5.0)
+    assert to_event(line, 5.0) == Message("ann", "hi :)", 5.0, roles=("shared_chat",))
     ping = parse_line("PING :tmi.twitch.tv")
     assert (ping.command, ping.text, to_event(ping)) == ("PING", "tmi.twitch.tv", None)
 
