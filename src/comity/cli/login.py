@@ -46,3 +46,53 @@ def logout_twitch() -> None:
     from comity.platforms.twitch import Login
 
     stdout.print(inert(asyncio.run(Login().logout())))
+
+
+@app.command()
+def youtube(
+    client_id: Annotated[
+        str | None,
+        typer.Option(
+            envvar="COMITY_YOUTUBE_CLIENT_ID", help="Of your own Google project. By default, the last one."
+        ),
+    ] = None,
+    client_secret: Annotated[str | None, typer.Option(envvar="COMITY_YOUTUBE_CLIENT_SECRET")] = None,
+    key: Annotated[bool, typer.Option("--key", help="Only ask for an API key, to read with.")] = False,
+    status: Annotated[bool, typer.Option("--status", help="Only check the present login.")] = False,
+) -> None:
+    """Log in to YouTube with a code."""
+    import asyncio
+    import sys
+
+    from comity.platforms.youtube import Login
+
+    async def log_in(login: Login) -> None:
+        if status:
+            tokens = await login.renewed(await login.tokens())
+        else:
+            code = await login.start(client_id, client_secret)
+            stdout.print(inert(f"Open {code.address} as a moderator, and enter the code {code.user_code}"))
+            tokens = await login.finish(code)
+        stdout.print(inert(f"Logged in to YouTube{f' as {tokens.account}' if tokens.account else ''}."))
+        if problem := login.status()["problem"]:
+            stderr.print(inert(problem))
+
+    if key:
+        Login().save_key(typer.prompt("API key", hide_input=True) if sys.stdin.isatty() else sys.stdin.read())
+        stdout.print("Stored the API key.")
+    else:
+        asyncio.run(log_in(Login()))
+
+
+@logout.command("youtube")
+def logout_youtube(
+    key: Annotated[bool, typer.Option("--key", help="Only delete the stored API key.")] = False,
+) -> None:
+    """Log out of YouTube."""
+    import asyncio
+
+    from comity.platforms.youtube import Login
+
+    if key:
+        Login().save_key(None)
+    stdout.print(inert("No API key is stored now." if key else asyncio.run(Login().logout())))

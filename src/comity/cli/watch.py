@@ -42,6 +42,29 @@ def twitch(
     _watch(Twitch(), targets, as_json, rules, model, effort, record, everything)
 
 
+@app.command(context_settings={"ignore_unknown_options": True})  # an id can start with a hyphen
+def youtube(
+    videos: Annotated[list[str], typer.Argument(metavar="VIDEO...", help="A live stream's address or id.")],
+    as_json: LinesOption = False,
+    rules: RulesOption = "twitch",
+    model: ModelOption = None,
+    effort: EffortOption = "auto",
+    record: RecordOption = None,
+    everything: AllOption = False,
+    hours: Annotated[
+        float | None, typer.Option(min=0.1, max=1000, help="How long the quota must last. By default 4.")
+    ] = None,
+) -> None:
+    """Watch YouTube live chats, with an API key or a login."""
+    from dataclasses import replace
+
+    from comity.platforms.youtube import Budget, YouTube, video_id
+
+    targets, budget = list(map(video_id, videos)), Budget.from_environment()
+    connector = YouTube(replace(budget, hours=hours or budget.hours))
+    _watch(connector, targets, as_json, rules, model, effort, record, everything)
+
+
 def _watch(
     connector: "Connector",
     targets: Sequence[str],

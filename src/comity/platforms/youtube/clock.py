@@ -1,0 +1,16 @@
+"""The time, as something that a test can hurry."""
+
+import asyncio
+import time
+
+
+class Clock:
+    def now(self) -> float:
+        return time.time()
+
+    async def sleep(self, seconds: float) -> None:
+        await asyncio.sleep(seconds)
+
+
+def local(moment: float) -> str:
+    return time.strftime("%H:%M:%S", time.localtime(moment))

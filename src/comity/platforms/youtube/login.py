@@ -1,0 +1,223 @@
+"""The API key, and a moderator's login by Google's device code."""
+
+import asyncio
+import os
+import re
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import httpx
+
+from comity.errors import InputError
+from comity.files import replacing
+from comity.platforms.connector import PlatformError, TryLater
+from comity.platforms.tokens import TokenFile, Tokens
+from comity.platforms.youtube.clock import Clock
+from comity.readers.logs.exports import list_at, text_at
+
+_URLS = {"API": "https://youtube.googleapis.com/youtube/v3", "AUTH": "https://oauth2.googleapis.com"}
+# The other scope that moderates, youtube.force-ssl, is closed to device logins.
+SCOPE = "https://www.googleapis.com/auth/youtube"
+NO_SCOPE = "The YouTube login lacks the right to moderate. Run comity login youtube, and tick every box."
+
+_KEY = re.compile(r"[!-~]{1,200}")
+_EARLY, _PAUSE = 60, 5
+_CLIENT = (
+    "In the Google Cloud console, under Credentials, create an OAuth client of the type "
+    '"TVs and Limited Input devices", and give its id and its secret.'
+)
+_AGAIN = "Log in again: comity login youtube"
+_ADVICE = {
+    "invalid_client": f"Google does not take this client id and secret. {_CLIENT}",
+    "deleted_client": f"The OAuth client has been deleted. {_CLIENT}",
+    "access_denied": f"The login was declined, or the account is not a test user of your project. {_AGAIN}",
+    "expired_token": f"The code ran out before it was entered. {_AGAIN}",
+    "invalid_grant": (
+        "The YouTube login was revoked or has run out, as it does after seven days while your Google project "
+        f"is in testing. {_AGAIN}"
+    ),
+}
+
+
+@dataclass(frozen=True)
+class Code:
+    """A login that has begun. `user_code` is to be entered at `address` before `expires`."""
+
+    address: str
+    user_code: str
+    expires: float
+    interval: float
+    client_id: str
+    client_secret: str = field(repr=False)
+    device_code: str = field(repr=False)
+
+
+class Login:
+    """Holds no state of its own: all is in the token files."""
+
+    def __init__(self, clock: Clock | None = None) -> None:
+        self._clock, self._file = clock or Clock(), TokenFile("youtube")
+        self._key_path = self._file.path.with_suffix(".key")
+
+    def key(self) -> str | None:
+        """`COMITY_YOUTUBE_API_KEY`, or else the stored key."""
+        key = os.environ.get("COMITY_YOUTUBE_API_KEY", "").strip()
+        if not key and self._key_path.exists():
+            key = self._key_path.read_text(encoding="utf-8", errors="replace").strip()
+        if key and not _KEY.fullmatch(key):
+            raise PlatformError("The YouTube API key holds spaces or odd characters. Copy it again.")
+        return key or None
+
+    def save_key(self, key: str | None) -> None:
+        """Store the API key, or delete it."""
+        if key is None:
+            self._key_path.unlink(missing_ok=True)
+            return
+        if not _KEY.fullmatch(key.strip()):
+            raise InputError("That is not an API key. Copy it from the Google Cloud console's Credentials.")
+        self._key_path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        with replacing(self._key_path) as draft:
+            draft.touch(mode=0o600)
+            draft.write_text(key.strip(), encoding="utf-8")
+
+    async def start(self, client_id: str | None = None, client_secret: str | None = None) -> Code:
+        """Begin a login. By default, with the last login's client."""
+        client_id, client_secret = (client_id or "").strip(), (client_secret or "").strip()
+        if not (client_id and client_secret) and (last := self._file.load()):
+            client_id = client_id or last.client_id
+            client_secret = client_secret or (last.client_secret if client_id == last.client_id else None)
+        if not (client_id and client_secret):
+            raise PlatformError(f"A YouTube login needs a client id and a client secret. {_CLIENT}")
+        answer = await asyncio.to_thread(_post, "device/code", client_id=client_id, scope=SCOPE)
+        if "device_code" not in answer:
+            raise PlatformError(_advice(answer))
+        shown = (answer["verification_url"], answer["user_code"], self._clock.now() + answer["expires_in"])
+        return Code(*shown, answer.get("interval", _PAUSE), client_id, client_secret, answer["device_code"])
+
+    async def finish(self, code: Code) -> Tokens:
+        """Wait until the code has been entered, and save the tokens."""
+        form = {"client_id": code.client_id, "client_secret": code.client_secret}
+        form |= {
+            "device_code": code.device_code,
+            "grant_type": "urn:ietf:params:oauth:grant-type:device_code",
+        }
+        interval, answer = code.interval, dict[str, Any]()
+        while "access_token" not in answer:
+            await self._clock.sleep(interval)
+            if self._clock.now() > code.expires:
+                raise PlatformError(_ADVICE["expired_token"])
+            try:
+                answer = await asyncio.to_thread(_post, "token", **form)
+            except TryLater:
+                continue
+            if answer.get("error") not in (None, "authorization_pending", "slow_down"):
+                raise PlatformError(_advice(answer))
+            interval += _PAUSE * (answer.get("error") == "slow_down")
+        blank = Tokens(code.client_id, "", "", 0, [], client_secret=code.client_secret)
+        tokens = await asyncio.to_thread(_with_account, self._granted(blank, answer))
+        await asyncio.to_thread(self._file.save, tokens)
+        return tokens
+
+    async def tokens(self, reading: bool = False) -> Tokens:
+        """Tokens that are good now. Raises `PlatformError` with what to do, or `TryLater`."""
+        tokens = await asyncio.to_thread(self._file.load)
+        if reading and not tokens:
+            raise PlatformError(
+                "Reading YouTube needs an API key. Make one in the Google Cloud console, under Credentials, "
+                "and give it to comity login youtube --key, or set COMITY_YOUTUBE_API_KEY."
+            )
+        tokens = _usable(tokens)
+        return tokens if tokens.expires > self._clock.now() + _EARLY else await self.renewed(tokens)
+
+    async def renewed(self, stale: Tokens) -> Tokens:
+        return _usable(await self._file.renewed(stale, self._renew))
+
+    def status(self) -> dict[str, Any]:
+        """`key` says whether there is an API key. `problem` says what to do about a login that cannot act."""
+        status: dict[str, Any] = dict.fromkeys(("account", "client_id", "problem"))
+        status |= {"logged_in": False, "key": False}
+        try:
+            if tokens := self._file.load():
+                problem = tokens.problem or (None if SCOPE in tokens.scopes else NO_SCOPE)
+                named = {"account": tokens.account, "client_id": tokens.client_id}
+                status |= named | {"logged_in": not tokens.problem, "problem": problem}
+            return status | {"key": bool(self.key())}
+        except PlatformError as error:
+            return status | {"problem": str(error)}
+
+    async def logout(self) -> str:
+        """Delete the tokens and have Google revoke them. Return what happened, in words."""
+        try:
+            if not (tokens := await asyncio.to_thread(self._file.load)):
+                return "Nobody was logged in to YouTube."
+            await asyncio.to_thread(_post, "revoke", token=tokens.refresh)
+        except (PlatformError, TryLater):
+            return "Logged out, but Google was not told. Remove Comity in your Google account's connections."
+        finally:
+            await asyncio.to_thread(self._file.delete)
+        return "Logged out of YouTube."
+
+    def _renew(self, stale: Tokens) -> Tokens:
+        client = {"client_id": stale.client_id, "client_secret": stale.client_secret or ""}
+        answer = _post("token", **client, grant_type="refresh_token", refresh_token=stale.refresh)
+        if "access_token" not in answer:
+            return replace(stale, problem=_advice(answer))
+        return self._granted(stale, answer)
+
+    def _granted(self, old: Tokens, answer: dict[str, Any]) -> Tokens:
+        return replace(
+            old,
+            access=answer["access_token"],
+            refresh=answer.get("refresh_token", old.refresh),
+            expires=self._clock.now() + answer["expires_in"],
+            scopes=answer.get("scope", "").split() or old.scopes,
+        )
+
+
+def _usable(tokens: Tokens | None) -> Tokens:
+    if not tokens:
+        raise PlatformError("Acting on YouTube needs a moderator's login. Run: comity login youtube")
+    if tokens.problem:
+        raise PlatformError(tokens.problem)
+    return tokens
+
+
+def address(service: str) -> str:
+    """The address of the service `API` or `AUTH`."""
+    variable = f"COMITY_YOUTUBE_{service}_URL"
+    url = os.environ.get(variable) or _URLS[service]
+    if not re.fullmatch(r"https?://[\w.\[\]:-]+(/\S*)?", url):
+        raise InputError(f"{variable} must be an address that starts with https:// or http://.")
+    return url.rstrip("/")
+
+
+def _post(path: str, **form: str) -> dict[str, Any]:
+    """Google's answer, which may be a refusal."""
+    url = f"{address('AUTH')}/{path}"
+    try:
+        answer = httpx.post(url, data=form, timeout=20)
+        if answer.status_code < 500 and answer.status_code != 429:
+            return dict(answer.json())
+    except (httpx.HTTPError, ValueError, TypeError):
+        pass
+    raise TryLater("Google's login service does not answer. Check the network, and try again.", _PAUSE)
+
+
+def _advice(answer: dict[str, Any]) -> str:
+    error = text_at(answer, "error") or text_at(answer, "error_code")
+    return _ADVICE.get(error or "") or f"Google refused the login ({error}). {_AGAIN}"
+
+
+def _with_account(tokens: Tokens) -> Tokens:
+    """With the channel's name and id. A login works without them, so a spent quota does not undo it."""
+    try:
+        answer = httpx.get(
+            f"{address('API')}/channels",
+            params={"part": "snippet", "mine": "true"},
+            headers={"Authorization": f"Bearer {tokens.access}"},
+            timeout=20,
+        )
+        channel = list_at(answer.json(), "items")[0]
+    except (httpx.HTTPError, ValueError, IndexError):
+        return tokens
+    return replace(tokens, account=text_at(channel, "snippet", "title"), account_id=text_at(channel, "id"))
