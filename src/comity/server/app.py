@@ -22,6 +22,8 @@ def create_app(service: Service) -> FastAPI:
         # FastAPI's own pages load their scripts from elsewhere.
         docs_url=None,
         redoc_url=None,
+        # A trace would hold the key that Perspective's clients put in the URL.
+        telemetry={"tracing": False, "metrics": False, "logs": False},
     )
     app.state.service = service
     wordings: dict[str, Wording] = {}

@@ -14,6 +14,7 @@ _TOKEN = re.compile(
     re.DOTALL,
 )
 _IN_STRING = re.compile(r'\\.|"', re.DOTALL)
+_decode = json.JSONDecoder(strict=False).decode
 
 
 async def loads(body: bytes) -> Any:
@@ -21,9 +22,9 @@ async def loads(body: bytes) -> Any:
     text = body.decode("utf-8-sig", "surrogateescape") or "{}"
     try:
         try:
-            return json.loads(text, strict=False)
+            return _decode(text)
         except json.JSONDecodeError:
-            return json.loads(await asyncio.to_thread(_TOKEN.sub, _strict, text), strict=False)
+            return _decode(await asyncio.to_thread(_TOKEN.sub, _strict, text))
     except (ValueError, RecursionError) as error:
         raise invalid(
             f"Invalid JSON payload received. {getattr(error, 'msg', 'Too deep or long')}."
