@@ -134,6 +134,20 @@ def test_agreement_keeps_bots_and_people_apart(replay, monkeypatch, reversible):
     }
 
 
+@pytest.mark.parametrize(
+    ("ban", "late", "fates"),
+    [
+        ("[12:00:30] BAN: bob (600s)", "[12:00:30]", [None, None, "bot"]),
+        ("[12:00:30] BAN: bob", "[12:00:31]", [None, None, "bot"]),
+        ("[12:00:30] BAN: bob (1s)", "[12:00:31]", ["person", None, None]),
+        ("[12:00:30] BAN: bob (10s)", "[12:00:45]", ["person", None, None]),
+    ],
+)
+def test_a_ban_that_overtakes_its_message_is_not_laid_on_an_earlier_one(replay, ban, late, fates):
+    save("pond.log", f"[12:00:00] <bob> hello\n{ban}\n{late} <ann> hi\n{late} <bob> turnip\n")
+    assert [row["moderated_by"] for row in json_lines(replay("pond.log", "-o", "-").out)] == fates
+
+
 def test_the_summary_counts_norms_rules_and_actions(replay):
     found = summary(replay)
     assert (found["format"], found["messages"], found["end"] - found["start"]) == ("Chatty", 8, 1859)

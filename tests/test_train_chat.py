@@ -136,6 +136,13 @@ def test_a_folder_of_logs_is_read_once_and_by_date(comity):
     assert (len(times), times) == (30, sorted(times))
 
 
+def test_each_message_keeps_the_category_of_its_time(comity):
+    lines = "~Morning (Chess)~", "<ann> hello", "~Noon (Art)~", "<ann> hello again"
+    Path("pond.log").write_text("".join(f"[10:00:0{at}] {line}\n" for at, line in enumerate(lines)))
+    history = read_history([Path("pond.log")], Moderator(effort="fast"), print)
+    assert [history.scene(row).category for row in range(2)] == ["Chess", "Art"]
+
+
 def test_labelled_events_add_a_classifier_for_each_group(comity):
     comity("train", write_log(), "-o", "out", "--events", "events.jsonl")
     first = label("events.jsonl")[0]

@@ -21,7 +21,7 @@ _CHAT_COLUMNS: dict[str, type] = {
 
 
 def record_of(row: Row, tick: float | None) -> dict[str, Any]:
-    channel, verdict, line, _ = row
+    channel, verdict, line, *_ = row
     message = line.message
     record: dict[str, Any] = {
         "channel": channel,
@@ -59,7 +59,7 @@ class ReplayFields:
     def rows(self, batch: list[Row]) -> Iterator[list[Any]]:
         log, tick = self._log, self._log.tick
         not_judged = [*[None] * (len(self.header) - len(_MESSAGE_COLUMNS) - 1), _TOO_LONG]
-        for channel, verdict, line, _ in batch:
+        for channel, verdict, line, *_ in batch:
             message = line.message
             yield [
                 channel,

@@ -14,6 +14,7 @@ from comity.errors import TextTooLong
 from comity.message import Message, Removal
 from comity.moderator import Moderator
 from comity.readers.logs import Log
+from comity.replaying.order import in_order
 from comity.replaying.removals import Removals, WatchedChannel
 from comity.text.limits import MAX_TEXT_BYTES, check_size
 
@@ -34,6 +35,7 @@ class Row(NamedTuple):
     verdict: ChatVerdict
     line: Line
     features: list[float]
+    category: str | None = None
 
 
 class Excerpt(Message):
@@ -71,7 +73,7 @@ class Playback:
         for number, events in enumerate(self._batches()):
             names = [channel.name for channel, event in events if isinstance(event, Message)]
             for name, judged in zip(names, judge_chat(events, self.explain), strict=True):
-                row = Row(name, *judged)
+                row = Row(name, *judged, self._channels[name].category)
                 if isinstance(row.line.message, Excerpt):
                     row = row._replace(verdict=ChatVerdict([], {}, None, [], "en"))
                 waiting.add(row)
@@ -85,7 +87,7 @@ class Playback:
     def _batches(self) -> Iterator[_Events]:
         batch: _Events = []
         characters, category = 0, self.category
-        for name, event in self.log:
+        for name, event in in_order(self.log):
             # A whole batch is judged in one category.
             if len(batch) >= _BATCH_EVENTS or characters >= _BATCH_CHARACTERS or self.category != category:
                 yield batch

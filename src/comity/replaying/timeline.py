@@ -43,7 +43,7 @@ class Timeline:
 
     def add(self, rows: list[Row]) -> None:
         bins, width = self._bins, self._width
-        for _, verdict, line, _ in rows:
+        for _, verdict, line, *_ in rows:
             place = int((line.message.time or 0) // width)
             counts = bins.get(place) or bins.setdefault(place, [0, 0, 0])
             counts[0] += 1

@@ -102,7 +102,7 @@ class _Reading:
         for row in play(log, self._moderator):
             line, message = row.line, row.line.message
             number = recorder.add(
-                row.channel, message, line.time, log.category, row.verdict.risk, row.features
+                row.channel, message, line.time, row.category, row.verdict.risk, row.features
             )
             if line.removal:
                 self.met.add(key := key_of(line.time, message.author, message.text))
