@@ -54,7 +54,8 @@ class Reading:
                 raise
             if self._token is None:
                 self._gap(self._clock.now())
-            self._sink.stream(None, False)
+            if self._live:
+                self._sink.stream(None, False)
             self._sink.notice("ended", "The chat has ended.")
         finally:
             await asyncio.to_thread(self._quota.leave, self._name)
