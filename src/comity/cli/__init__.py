@@ -5,8 +5,9 @@ import sys
 
 import typer
 
-from comity.cli import keys, lexicon, login, rules, watch
+from comity.cli import keys, lexicon, login, rules, users, watch
 from comity.cli.check import check
+from comity.cli.data import backup, erase, restore
 from comity.cli.evaluate import evaluate
 from comity.cli.replay import replay
 from comity.cli.scan import scan
@@ -19,10 +20,11 @@ from comity.version import __version__
 app = typer.Typer(
     no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None
 )
-for command in (check, scan, replay, serve, train, evaluate, download):
+for command in (check, scan, replay, serve, train, evaluate, download, erase, backup, restore):
     app.command()(command)
 app.add_typer(lexicon.app, name="lexicon")
 app.add_typer(keys.app, name="keys")
+app.add_typer(users.app, name="users")
 app.add_typer(rules.app, name="rules")
 app.add_typer(watch.app, name="watch")
 app.add_typer(login.app, name="login")

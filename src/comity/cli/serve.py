@@ -1,11 +1,13 @@
 """`comity serve`."""
 
+import gc
 from typing import Annotated
 
 import typer
 
 from comity.cli.options import DatabaseOption, EffortOption, ModelOption
 from comity.cli.terminal import inert, stderr
+from comity.rules.actions import duration
 
 
 def serve(
@@ -23,6 +25,9 @@ def serve(
     model: ModelOption = None,
     effort: EffortOption = "auto",
     rate: Annotated[int, typer.Option(min=1, help="Texts a second for each key.")] = 5000,
+    keep: Annotated[
+        str, typer.Option(envvar="COMITY_KEEP", help="How long chat is kept, such as 12h or 30d.")
+    ] = "72h",
 ) -> None:
     """Serve the APIs and the console."""
     from comity.review.desk import Desk
@@ -33,9 +38,11 @@ def serve(
     from comity.store.users import first_invitation
 
     with Store(database) as store:
-        service = Service(Desk(store, rules, model, effort), Limits(rate=rate))
+        service = Service(Desk(store, rules, model, effort), Limits(rate=rate, keep=duration(keep)))
 
         def ready(url: str) -> None:
+            # Or each full collection walks all that was loaded, and stalls every request meanwhile.
+            gc.freeze()
             stderr.print(inert(f"Comity is serving on {url}"))
             if token := first_invitation(store):
                 link = f"{url.replace('0.0.0.0', 'localhost')}/#/join/{token}"

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from sqlalchemy import Connection, Row, Select, func, select, tuple_
+from sqlalchemy import Connection, Row, Select, exists, func, select, tuple_
 
 from comity.errors import NotFound
 from comity.review.desk import Desk
@@ -14,6 +14,7 @@ from comity.store.schema import decisions, items, messages
 
 STANDING = decisions.c.undone.is_(None)
 _MESSAGES_SHOWN = 200
+_SEARCHED = messages.c.text, messages.c.author
 
 
 @dataclass(frozen=True)
@@ -22,10 +23,14 @@ class Filter:
     channel: str | None = None
     norm: str | None = None
     reason: str | None = None
+    search: str | None = None
 
     def on(self, query: Select[Any]) -> Select[Any]:
         exact = {items.c.state: self.state, items.c.channel: self.channel, items.c.reason: self.reason}
         query = query.where(*(column == value for column, value in exact.items() if value is not None))
+        if self.search:
+            said, by = (part.icontains(self.search, autoescape=True) for part in _SEARCHED)
+            query = query.where(exists().where(messages.c.item_id == items.c.id, said | by))
         return query.where(items.c.norms.contains(f" {self.norm} ", autoescape=True)) if self.norm else query
 
 
@@ -66,7 +71,7 @@ def detail(desk: Desk, item_id: int) -> dict[str, Any]:
         if not (found := summaries(connection, [item_id])):
             raise NotFound(f"There is no item {item_id}.")
         own = messages_of(connection, item_id, _MESSAGES_SHOWN)
-        shown = next((row for row in own if row.external_id == found[0]["message"]["id"]), own[0])
+        (shown,) = shown_messages(connection, [item_id])
         rules = desk.communities.moderator(shown.channel).rules
         strikes = _strikes(connection, shown, rules.lapse)
         context = stored.context(connection, shown)
@@ -83,19 +88,21 @@ def messages_of(connection: Connection, item_id: int, limit: int | None = None) 
     return list(connection.execute(query.limit(limit)))
 
 
+def shown_messages(connection: Connection, item_ids: Iterable[int]) -> list[Row[Any]]:
+    """The message that stands for each item: its first flagged one, or else its first."""
+    first = func.coalesce(func.min(messages.c.id).filter(messages.c.flagged), func.min(messages.c.id))
+    firsts = select(first).where(messages.c.item_id.in_(list(item_ids))).group_by(messages.c.item_id)
+    return list(connection.execute(select(messages).where(messages.c.id.in_(firsts))))
+
+
 def as_json(decision: Row[Any]) -> dict[str, Any]:
     keys = "id", "action", "seconds", "actor", "source", "created"
     return {key: getattr(decision, key) for key in keys} | {"item": decision.item_id}
 
 
 def _summaries(connection: Connection, rows: Iterable[Row[Any]]) -> list[dict[str, Any]]:
-    """Each item with its first flagged message, or else its first, and its decision."""
     ids = [row.id for row in rows]
-    first = func.coalesce(func.min(messages.c.id).filter(messages.c.flagged), func.min(messages.c.id))
-    firsts = select(first).where(messages.c.item_id.in_(ids)).group_by(messages.c.item_id)
-    shown = {
-        row.item_id: row for row in connection.execute(select(messages).where(messages.c.id.in_(firsts)))
-    }
+    shown = {row.item_id: row for row in shown_messages(connection, ids)}
     standing = connection.execute(select(decisions).where(decisions.c.item_id.in_(ids), STANDING))
     decided = {row.item_id: as_json(row) for row in standing}
     return [

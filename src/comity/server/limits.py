@@ -29,6 +29,7 @@ def overloaded() -> Refusal:
 class Limits:
     """:param rate: texts a second for each key, which may use five seconds' worth at once.
     :param requests: how many may be in hand at once, streams included.
+    :param keep: the seconds for which chat is kept.
     """
 
     body_bytes: int = 2_000_000
@@ -37,6 +38,7 @@ class Limits:
     rate: int = 5000
     requests: int = 2000
     streams: int = 200
+    keep: int = 72 * 3600
 
 
 class Buckets:

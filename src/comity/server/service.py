@@ -17,6 +17,7 @@ from comity.errors import ComityError, InputError
 from comity.message import Message
 from comity.review import intake
 from comity.review.desk import Desk
+from comity.review.retention import expire
 from comity.server.batching import Lane
 from comity.server.limits import Buckets, Limits, Refusal
 from comity.server.metrics import Metrics
@@ -51,7 +52,7 @@ class Service:
         self._jobs: list[tuple[float, Callable[[], object]]] = []
         self._rates = Buckets(limits.rate, 5 * limits.rate)
         self._lanes = (
-            Lane("short", 300_000, 6000),
+            Lane("short", 300_000, 6000, threads=2),
             Lane("long", 1_000_000, 10_000),
             Lane("bulk", 4_000_000, 1),
         )
@@ -62,6 +63,9 @@ class Service:
         self.every(1, self._read_keys)
         self.every(1, desk.communities.refresh)
         self.every(2, lambda: self.metrics.save_refusals(desk.store))
+        self.every(
+            min(limits.keep, 60), lambda: expire(desk.store, limits.keep, time.time(), self.stopping.is_set)
+        )
 
     async def caller(self, digest: str) -> Caller | None:
         """An unknown key may have been added a moment ago. A flood of them shares each look at the store."""

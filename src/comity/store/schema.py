@@ -116,6 +116,7 @@ terms = Table(
     Column("created", Double, nullable=False),
     Column("decided", Double),
     UniqueConstraint("channel", "term"),
+    sqlite_autoincrement=True,
 )
 
 term_examples = Table(

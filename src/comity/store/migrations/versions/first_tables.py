@@ -93,6 +93,7 @@ def upgrade() -> None:
         sa.Column("decided", sa.Double()),
         sa.PrimaryKeyConstraint("id", name="pk_terms"),
         sa.UniqueConstraint("channel", "term", name="uq_terms_channel_term"),
+        sqlite_autoincrement=True,
     )
     op.create_table(
         "users",
@@ -104,6 +105,17 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("id", name="pk_users"),
         sa.UniqueConstraint("name", name="uq_users_name"),
     )
+    op.create_table(
+        "volumes",
+        sa.Column("step", sa.Integer(), nullable=False),
+        sa.Column("start", Id, nullable=False),
+        sa.Column("channel", sa.Text, nullable=False),
+        sa.Column("messages", Id, nullable=False),
+        sa.Column("flagged", Id, nullable=False),
+        sa.Column("newest", Id, nullable=False),
+        sa.PrimaryKeyConstraint("step", "start", "channel", name="pk_volumes"),
+    )
+    op.create_index("ix_volumes_newest", "volumes", ["newest"])
     op.create_table(
         "watches",
         sa.Column("channel", sa.Text, nullable=False),

@@ -1,0 +1,72 @@
+"""`comity erase`, `comity backup` and `comity restore`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from comity.cli.keys import ACTOR
+from comity.cli.options import DatabaseOption
+from comity.cli.terminal import inert, stdout
+
+if TYPE_CHECKING:
+    from comity.store.backup import Contents
+
+
+def erase(
+    name: Annotated[str, typer.Argument(help="A name or an account id, in any case.")],
+    channel: Annotated[str | None, typer.Option(help="In this channel alone.")] = None,
+    comment: Annotated[
+        bool, typer.Option("--comment", help="NAME is the id of one comment that was sent as feedback.")
+    ] = False,
+    database: DatabaseOption = None,
+) -> None:
+    """Erase a person's messages and watches, and their name where others addressed them."""
+    from comity.replaying.wording import counted
+    from comity.review.erasure import erase_comment, erase_person
+    from comity.store.database import Store
+
+    with Store(database) as store:
+        erased = (erase_comment if comment else erase_person)(store, name, channel and channel.lower(), ACTOR)
+    if not any(vars(erased).values()):
+        stdout.print(inert(f"There is nothing of {name} in {store.name}."))
+        return
+    stdout.print(
+        f"Erased {counted(erased.messages, 'message')}, {counted(erased.items, 'item')}, "
+        f"{counted(erased.examples, 'term example')} and {counted(erased.watches, 'watched account')}."
+    )
+    if erased.mentions:
+        stdout.print(f"Blanked the name in {counted(erased.mentions, 'message')} by others.")
+    stdout.print("Earlier backups, recordings and exports are as they were.")
+
+
+def backup(file: Path, database: DatabaseOption = None) -> None:
+    """Save the database, your lexicon and the communities' models in one file. Servers may keep running."""
+    from comity.store.backup import back_up
+    from comity.store.database import Store
+
+    with Store(database) as store:
+        saved = back_up(store, file)
+    stdout.print(inert(f"Saved {_told(saved)} from {store.name} to {file}."))
+
+
+def restore(
+    file: Path,
+    replace: Annotated[bool, typer.Option("--replace", help="Delete the data that is there now.")] = False,
+    database: DatabaseOption = None,
+) -> None:
+    """Load a backup into either kind of database. Stop its servers first."""
+    from comity.store import backup as backups
+    from comity.store.database import Store
+
+    with Store(database) as store:
+        loaded = backups.restore(store, file, ACTOR, replace)
+    stdout.print(inert(f"Restored {_told(loaded)} to {store.name}."))
+
+
+def _told(contents: "Contents") -> str:
+    from comity.replaying.wording import counted
+
+    tables = ("messages", "decisions", "terms", "keys", "users")
+    rows = ", ".join(counted(contents.rows.get(table, 0), table[:-1]) for table in tables)
+    return f"{rows} and {counted(contents.files, 'file')}"
