@@ -9,9 +9,10 @@ from typing import Any
 from sqlalchemy import Connection, Row
 
 from comity.chat.channel import Judged
+from comity.message import Removal
 from comity.model.scorer import Effort
 from comity.review.communities import Communities
-from comity.review.events import Events
+from comity.review.events import Changes, Events
 from comity.store import audit
 from comity.store.database import Store
 
@@ -19,8 +20,12 @@ from comity.store.database import Store
 class Hooks:
     """For the layers above. Each runs inside the transaction, and so is stored or lost with it."""
 
-    def flagged(self, connection: Connection, message: Row[Any]) -> None:
-        """A flagged message has been stored and has its item."""
+    def heard(self, connection: Connection, chat: Sequence[tuple[str, Judged]], changes: Changes) -> None:
+        """Messages that a connector read live, each with its channel, have been stored and filed."""
+
+    def reported(self, connection: Connection, channel: str, removal: Removal) -> bool:
+        """A connector has read a removal. Return whether it is to be stored."""
+        return True
 
     def decided(self, connection: Connection, decision: Row[Any], messages: Sequence[Row[Any]]) -> None:
         """An item with these messages has been decided."""

@@ -2,11 +2,20 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass, field
 from threading import Lock
 from typing import Any
 
 Event = dict[str, Any]
 Listener = Callable[[Event], None]
+
+
+@dataclass
+class Changes:
+    """The items that one transaction changed, and the channel and the heir of each that it merged away."""
+
+    items: set[int] = field(default_factory=set)
+    merged: dict[int, tuple[str, int]] = field(default_factory=dict)
 
 
 class Events:

@@ -14,6 +14,7 @@ from comity.chat.channel import Judged, judge_chat
 from comity.message import Message, Removal
 from comity.review import items, queue
 from comity.review.desk import Desk
+from comity.review.events import Changes
 from comity.review.removals import store_removal
 from comity.store import messages as stored
 from comity.store.columns import storable
@@ -24,11 +25,15 @@ _MOST_UNSTORED = 5000
 
 
 class Post(NamedTuple):
-    """:param source: `api`, or the platform that a connector read this from."""
+    """
+    :param source: `api`, or the platform that a connector read this from.
+    :param history: whether it was said before the connector came.
+    """
 
     channel: str
     event: Message | Removal
     source: str = "api"
+    history: bool = False
 
 
 def take(desk: Desk, posts: Sequence[Post]) -> list[dict[str, Any]]:
@@ -111,8 +116,7 @@ class _Filing:
     def __init__(self, desk: Desk, now: float, receipts: dict[_Key, dict[str, Any]]) -> None:
         self._desk, self._now, self.receipts = desk, now, receipts
         self.settled: dict[int, int | None] = {}
-        self._changed: set[int] = set()
-        self._merged: dict[int, tuple[str, int]] = {}
+        self._changes = Changes()
         self._chat: list[tuple[str, Message, dict[str, Any]]] = []
 
     def add_messages(self, connection: Connection, run: list[tuple[Post, Judged]]) -> None:
@@ -131,26 +135,27 @@ class _Filing:
                     messages.c.channel == post.channel, messages.c.external_id == line.message.id
                 )
                 receipt["item"], merged = items.file(connection, connection.execute(named).one(), verdict)
-                self._changed.add(receipt["item"])
-                self._merged |= dict.fromkeys(merged, (post.channel, receipt["item"]))
-                for hooks in self._desk.hooks:
-                    hooks.flagged(connection, connection.execute(named).one())
+                self._changes.items.add(receipt["item"])
+                self._changes.merged |= dict.fromkeys(merged, (post.channel, receipt["item"]))
+        if live := [(post.channel, one) for post, one in run if post.source != "api" and not post.history]:
+            for hooks in self._desk.hooks:
+                hooks.heard(connection, live, self._changes)
 
     def add_removals(self, connection: Connection, run: dict[int, Post]) -> None:
-        for place, (channel, removal, _) in run.items():
+        for place, (channel, removal, source, _) in run.items():
             assert isinstance(removal, Removal)
-            changed = store_removal(self._desk, connection, channel, removal)
+            hooked = self._desk.hooks if source != "api" else ()
+            wanted = all(hooks.reported(connection, channel, removal) for hooks in hooked)
+            changed = store_removal(self._desk, connection, channel, removal) if wanted else []
             self.settled[place] = changed[0] if changed else None
-            self._changed.update(changed)
+            self._changes.items.update(changed)
 
     def announce(self) -> None:
         events = self._desk.events
         for channel, message, receipt in self._chat:
-            if receipt["item"] in self._merged:
-                receipt["item"] = self._merged[receipt["item"]][1]
+            if receipt["item"] in self._changes.merged:
+                receipt["item"] = self._changes.merged[receipt["item"]][1]
             if events.listeners:
                 said = {"author": message.author, "account": message.account, "text": message.text}
                 events.publish("message", channel, message=receipt | said | {"time": message.time})
-        for item_id, (channel, into) in self._merged.items():
-            events.publish("merged", channel, item=item_id, into=into)
-        queue.announce(self._desk, self._changed)
+        queue.announce_changes(self._desk, self._changes)

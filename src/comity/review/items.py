@@ -39,7 +39,7 @@ def new_item(
             "wave": wave,
         },
     ).scalar_one()
-    _move(connection, [message], item_id)
+    move(connection, [message], item_id)
     return item_id
 
 
@@ -53,7 +53,7 @@ def file(connection: Connection, message: Row[Any], verdict: ChatVerdict) -> tup
     of_wave = select(items).where(items.c.wave == verdict.wave.id, items.c.channel == message.channel)
     item = connection.execute(of_wave.order_by(items.c.id.desc()).limit(1)).first()
     if item and item.state == "pending" and item.size < MOST_IN_AN_ITEM:
-        _move(connection, [message], item.id)
+        move(connection, [message], item.id)
         norms = item.norms if item.relabelled else joined([*item.norms.split(), *verdict.violations])
         changed = items.update().where(items.c.id == item.id)
         connection.execute(changed.values(norms=norms, urgency=max(item.urgency, verdict.urgency)))
@@ -70,10 +70,10 @@ def file(connection: Connection, message: Row[Any], verdict: ChatVerdict) -> tup
         )
         .where(items.c.id.is_(None) | ((items.c.state == "pending") & (items.c.urgency < IN_DANGER)))
     )
-    return item_id, _move(connection, connection.execute(earlier).all(), item_id)
+    return item_id, move(connection, connection.execute(earlier).all(), item_id)
 
 
-def _move(connection: Connection, moving: Sequence[Row[Any]], item_id: int) -> list[int]:
+def move(connection: Connection, moving: Sequence[Row[Any]], item_id: int) -> list[int]:
     """Put messages in an item. Return the items that this leaves empty, which are deleted."""
     connection.execute(
         messages.update().where(messages.c.id.in_([m.id for m in moving])).values(item_id=item_id)

@@ -9,6 +9,7 @@ from sqlalchemy import Connection, Row, Select, exists, func, select, tuple_
 
 from comity.errors import NotFound
 from comity.review.desk import Desk
+from comity.review.events import Changes
 from comity.store import messages as stored
 from comity.store.schema import decisions, items, messages
 
@@ -65,6 +66,12 @@ def announce(desk: Desk, item_ids: Iterable[int]) -> None:
             desk.events.publish("item", item["channel"], item=item)
 
 
+def announce_changes(desk: Desk, changes: Changes) -> None:
+    for item_id, (channel, into) in changes.merged.items():
+        desk.events.publish("merged", channel, item=item_id, into=into)
+    announce(desk, changes.items)
+
+
 def detail(desk: Desk, item_id: int) -> dict[str, Any]:
     """An item with its messages, the chat around it, and its author's record."""
     with desk.store.read() as connection:
@@ -73,7 +80,7 @@ def detail(desk: Desk, item_id: int) -> dict[str, Any]:
         own = messages_of(connection, item_id, _MESSAGES_SHOWN)
         (shown,) = shown_messages(connection, [item_id])
         rules = desk.communities.moderator(shown.channel).rules
-        strikes = _strikes(connection, shown, rules.lapse)
+        strikes = strikes_of(connection, shown, rules.lapse)
         context = stored.context(connection, shown)
     return found[0] | {
         "messages": list(map(stored.as_json, own)),
@@ -120,7 +127,7 @@ def _summaries(connection: Connection, rows: Iterable[Row[Any]]) -> list[dict[st
     ]
 
 
-def _strikes(connection: Connection, message: Row[Any], lapse: float) -> int:
+def strikes_of(connection: Connection, message: Row[Any], lapse: float) -> int:
     """The author's offences that a decision has upheld and that have not lapsed."""
     query = (
         select(func.count(decisions.c.id.distinct()))

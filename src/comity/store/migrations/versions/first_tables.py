@@ -60,6 +60,25 @@ def upgrade() -> None:
     )
     op.create_index("ix_keys_name", "keys", ["name"])
     op.create_table(
+        "model_versions",
+        sa.Column("id", Id, nullable=False),
+        sa.Column("channel", sa.Text, nullable=False),
+        sa.Column("base", sa.Text, nullable=False),
+        sa.Column("created", sa.Double(), nullable=False),
+        sa.Column("state", sa.Text, nullable=False),
+        sa.Column("reason", sa.Text, nullable=False),
+        sa.Column("figures", sa.Text, nullable=False),
+        sa.Column("approver", sa.Text),
+        sa.Column("repairs", sa.Integer(), nullable=False),
+        sa.Column("oldest", Id, nullable=False),
+        sa.Column("newest", Id, nullable=False),
+        sa.Column("marks", sa.LargeBinary()),
+        sa.Column("correction", sa.LargeBinary()),
+        sa.PrimaryKeyConstraint("id", name="pk_model_versions"),
+        sqlite_autoincrement=True,
+    )
+    op.create_index("ix_model_versions_channel", "model_versions", ["channel"])
+    op.create_table(
         "refusals",
         sa.Column("caller", sa.Text, nullable=False),
         sa.Column("cause", sa.Text, nullable=False),
@@ -78,6 +97,20 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("id", name="pk_rules"),
     )
     op.create_index("ix_rules_channel", "rules", ["channel"])
+    op.create_table(
+        "sweeps",
+        sa.Column("id", Id, nullable=False),
+        sa.Column("channel", sa.Text, nullable=False),
+        sa.Column("phrase", sa.Text, nullable=False),
+        sa.Column("action", sa.Text, nullable=False),
+        sa.Column("seconds", sa.Integer()),
+        sa.Column("actor", sa.Text, nullable=False),
+        sa.Column("created", sa.Double(), nullable=False),
+        sa.Column("until", sa.Double(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name="pk_sweeps"),
+        sqlite_autoincrement=True,
+    )
+    op.create_index("ix_sweeps_until", "sweeps", ["until"])
     op.create_table(
         "terms",
         sa.Column("id", Id, nullable=False),
@@ -123,6 +156,29 @@ def upgrade() -> None:
         sa.Column("author", sa.Text, nullable=False),
         sa.Column("created", sa.Double(), nullable=False),
         sa.PrimaryKeyConstraint("channel", "account", name="pk_watches"),
+    )
+    op.create_table(
+        "connections",
+        sa.Column("channel", sa.Text, nullable=False),
+        sa.Column("platform", sa.Text, nullable=False),
+        sa.Column("target", sa.Text, nullable=False),
+        sa.Column("started", sa.Double(), nullable=False),
+        sa.Column("after", Id),
+        sa.Column("acting", sa.Boolean(), nullable=False),
+        sa.Column("automatic", sa.Text, nullable=False),
+        sa.Column("spike", sa.Integer(), nullable=False),
+        sa.Column("alarm", sa.Double()),
+        sa.Column("resumed", sa.Double(), nullable=False),
+        sa.Column("progress", sa.Double(), nullable=False),
+        sa.Column("state", sa.Text, nullable=False),
+        sa.Column("note", sa.Text),
+        sa.Column("following", sa.Boolean(), nullable=False),
+        sa.Column("heard", sa.Double()),
+        sa.Column("owner", sa.Text),
+        sa.Column("lease", sa.Double(), nullable=False),
+        sa.ForeignKeyConstraint(["channel"], ["channels.name"], name="fk_connections_channel"),
+        sa.PrimaryKeyConstraint("channel", name="pk_connections"),
+        sa.UniqueConstraint("platform", "target", name="uq_connections_platform_target"),
     )
     op.create_table(
         "decisions",
@@ -193,6 +249,70 @@ def upgrade() -> None:
     op.create_index("ix_messages_item_id", "messages", ["item_id"])
     op.create_index("ix_messages_kept_received", "messages", ["kept", "received"])
     op.create_index("ix_messages_received", "messages", ["received"])
+    op.create_table(
+        "actions",
+        sa.Column("id", Id, nullable=False),
+        sa.Column("channel", sa.Text, nullable=False),
+        sa.Column("target", sa.Text, nullable=False),
+        sa.Column("decision_id", Id),
+        sa.Column("message_id", Id, nullable=False),
+        sa.Column("sweep_id", Id),
+        sa.Column("kind", sa.Text, nullable=False),
+        sa.Column("seconds", sa.Integer()),
+        sa.Column("lift", sa.Boolean(), nullable=False),
+        sa.Column("automatic", sa.Boolean(), nullable=False),
+        sa.Column("bulk", sa.Boolean(), nullable=False),
+        sa.Column("state", sa.Text, nullable=False),
+        sa.Column("note", sa.Text),
+        sa.Column("void", sa.Boolean(), nullable=False),
+        sa.Column("handle", sa.Text),
+        sa.Column("tries", sa.Integer(), nullable=False),
+        sa.Column("created", sa.Double(), nullable=False),
+        sa.Column("sent", sa.Double()),
+        sa.Column("finished", sa.Double()),
+        sa.ForeignKeyConstraint(
+            ["decision_id"], ["decisions.id"], name="fk_actions_decision_id", ondelete="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(
+            ["message_id"], ["messages.id"], name="fk_actions_message_id", ondelete="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(["sweep_id"], ["sweeps.id"], name="fk_actions_sweep_id"),
+        sa.PrimaryKeyConstraint("id", name="pk_actions"),
+        sqlite_autoincrement=True,
+    )
+    op.create_index("ix_actions_channel_created", "actions", ["channel", "created"])
+    op.create_index("ix_actions_decision_id", "actions", ["decision_id"])
+    op.create_index("ix_actions_message_id", "actions", ["message_id"])
+    op.create_index("ix_actions_state_channel", "actions", ["state", "channel"])
+    op.create_index("ix_actions_sweep_id", "actions", ["sweep_id"])
+    op.create_table(
+        "held",
+        sa.Column("message_id", Id, nullable=False),
+        sa.Column("channel", sa.Text, nullable=False),
+        sa.Column("kind", sa.Text, nullable=False),
+        sa.Column("seconds", sa.Integer()),
+        sa.ForeignKeyConstraint(
+            ["channel"], ["connections.channel"], name="fk_held_channel", ondelete="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(
+            ["message_id"], ["messages.id"], name="fk_held_message_id", ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("message_id", name="pk_held"),
+    )
+    op.create_table(
+        "notices",
+        sa.Column("id", Id, nullable=False),
+        sa.Column("channel", sa.Text, nullable=False),
+        sa.Column("time", sa.Double(), nullable=False),
+        sa.Column("kind", sa.Text, nullable=False),
+        sa.Column("text", sa.Text, nullable=False),
+        sa.ForeignKeyConstraint(
+            ["channel"], ["connections.channel"], name="fk_notices_channel", ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name="pk_notices"),
+        sqlite_autoincrement=True,
+    )
+    op.create_index("ix_notices_channel_kind_id", "notices", ["channel", "kind", "id"])
     op.create_table(
         "term_examples",
         sa.Column("term_id", Id, nullable=False),
