@@ -1,4 +1,4 @@
-"""Each channel's moderator, kept in step with its stored rules, terms, knowledge and watches."""
+"""Each channel's moderator, kept in step with its stored rules, terms, model, knowledge and watches."""
 
 import math
 import re
@@ -19,6 +19,8 @@ from comity.lexicon.terms import Term
 from comity.model import folder as model_folder
 from comity.model.scorer import Effort
 from comity.moderator import Moderator
+from comity.review.learning.correction import CorrectedModerator
+from comity.review.learning.stored import Learned, Version, base_of, read_learned
 from comity.rules.file import parse_rules
 from comity.rules.rules import Rules
 from comity.store import schema
@@ -46,6 +48,7 @@ class _Stored:
     rules: dict[str, str | None] = field(default_factory=dict)
     terms: dict[str, list[Term]] = field(default_factory=lambda: defaultdict(list))
     watched: dict[str, set[str]] = field(default_factory=lambda: defaultdict(set))
+    learned: dict[str, Learned] = field(default_factory=dict)
 
 
 class Communities:
@@ -56,8 +59,9 @@ class Communities:
     """
 
     def __init__(self, store: Store, rules: str | None, model: Path | None, effort: Effort) -> None:
-        self._store, self._model, self._effort = store, model, effort
+        self._store, self._model, self.effort = store, model, effort
         self.model = model_folder.load(model)
+        self.base = base_of(self.model, effort)
         self.default_rules = rules
         self._from_options = Moderator(rules, model, effort, Lexicon()).rules if rules else None
         self._stored = _Stored()
@@ -75,7 +79,9 @@ class Communities:
             if stamp == self._stored.stamp and time.time() < self._stored.expires:
                 return
             with self._store.read() as connection:
-                self._stored = _read(connection, stamp)
+                stored = _read(connection, stamp)
+                stored.learned = read_learned(connection, self.base, self._stored.learned)
+            self._stored = stored
             # A restore can take channels away.
             self._channels = {name: c for name, c in self._channels.items() if name in self._stored.channels}
             self._moderators = {name: self._shared(name) for name in (EVERYWHERE, *self._channels)}
@@ -91,9 +97,13 @@ class Communities:
         with self._lock:
             return self._shared(name)
 
-    def plain(self, rules: Rules, model: Path | None = None) -> Moderator:
+    def plain(self, rules: Rules, version: Version | None = None) -> Moderator:
         """A moderator that no stored terms or rules bear on. By default it has the server's model."""
-        return Moderator(rules, model or self._model, self._effort, Lexicon())
+        return self._with(rules, Lexicon(), version)
+
+    def learned(self, name: str) -> Learned:
+        """A channel has only what it has learned itself."""
+        return self._stored.learned.get(name, Learned())
 
     def trying(self, name: str, rules: str | None) -> Moderator:
         """The channel's moderator as it would be with another rules text, or with none of its own."""
@@ -136,21 +146,30 @@ class Communities:
     def _rules_for(self, name: str, own: str | None) -> str | None:
         return own if own is not None or name == EVERYWHERE else self._stored.rules.get(EVERYWHERE)
 
-    def _terms(self, name: str) -> tuple[Term, ...]:
+    def terms(self, name: str) -> tuple[Term, ...]:
+        """All that have been decided on and that bear on a channel."""
         own = self._stored.terms.get(name, ()) if name != EVERYWHERE else ()
         return (*self._stored.shared, *self._stored.terms.get(EVERYWHERE, ()), *own)
 
     def _shared(self, name: str) -> Moderator:
         rules = self._rules_for(name, self._stored.rules.get(name))
-        key = name == EVERYWHERE, rules, self._terms(name)
+        key = name == EVERYWHERE, rules, self.terms(name), self.learned(name)
         if key not in self._built:
             self._built[key] = self._build(name, rules)
         return self._built[key]
 
     def _build(self, name: str, text: str | None) -> Moderator:
         preset = "comments" if name == EVERYWHERE else "twitch"
-        rules = self._from_options or preset if text is None else parse_rules(text, "rules", self.model)
-        return Moderator(rules, self._model, self._effort, Lexicon(self._terms(name)))
+        if text is None:
+            rules = self._from_options or Rules.preset(preset, self.model.targets)
+        else:
+            rules = parse_rules(text, "rules", self.model)
+        return self._with(rules, Lexicon(self.terms(name)), self.learned(name).under(rules))
+
+    def _with(self, rules: Rules, lexicon: Lexicon, version: Version | None) -> Moderator:
+        if version:
+            return CorrectedModerator(rules, self._model, self.effort, lexicon, version.correction)
+        return Moderator(rules, self._model, self.effort, lexicon)
 
 
 def _read(connection: Connection, stamp: object) -> _Stored:

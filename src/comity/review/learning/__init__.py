@@ -1,0 +1,1 @@
+"""Learning from a community's decisions: terms to propose, and corrections to its scores."""

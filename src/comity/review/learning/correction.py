@@ -1,0 +1,117 @@
+"""What a community's model adds to the base model, and scoring with it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, fields, replace
+from io import BytesIO
+from pathlib import Path
+
+import numpy as np
+
+from comity.lexicon.lexicon import Lexicon
+from comity.model.arrays import Floats, Indices
+from comity.model.model import Model, Part
+from comity.model.scorer import Effort, Scorer
+from comity.model.screen import Features
+from comity.moderator import Moderator
+from comity.rules.rules import Rules
+from comity.text.batch import SEPARATOR
+
+
+class Words:
+    """A sparse matrix of texts by some of the screen's hashed words, pairs and word ends.
+
+    :param rows: the screen's rows that are its columns, in ascending order.
+    """
+
+    def __init__(self, features: Features, rows: Indices) -> None:
+        sizes = np.diff(features.window_starts[features.first_windows], append=features.rows.shape[1])
+        known = np.isin(features.rows, rows)
+        self.texts = np.repeat(np.arange(len(sizes)), sizes)[known.nonzero()[1]]
+        self.columns = np.searchsorted(rows, features.rows[known])
+        self._values, self._shape = 1 / np.sqrt(sizes[self.texts] + 2), (len(sizes), len(rows))
+
+    def by_text(self, weights: Floats) -> Floats:
+        return np.bincount(self.texts, self._values * weights[self.columns], self._shape[0])
+
+    def by_word(self, errors: Floats) -> Floats:
+        return np.bincount(self.columns, self._values * errors[self.texts], self._shape[1])
+
+
+@dataclass(frozen=True, eq=False)
+class Correction:
+    """Each array but `rows` has a column for each of the scores in `names`.
+
+    :param heads: added to the weights of the heads. The last row is the bias.
+    :param words: added to a text's logit for each of the screen's `rows` that it holds.
+    """
+
+    names: tuple[str, ...]
+    heads: Floats
+    rows: Indices
+    words: Floats
+    thresholds: Floats
+
+    def dumps(self) -> bytes:
+        np.savez_compressed(file := BytesIO(), **vars(self))
+        return file.getvalue()
+
+    @classmethod
+    def loads(cls, stored: bytes) -> "Correction":
+        with np.load(BytesIO(stored), allow_pickle=False) as arrays:
+            names, *rest = (arrays[field.name] for field in fields(cls))
+        return cls(tuple(names.tolist()), *rest)
+
+    def applied_to(self, base: Model) -> Model:
+        """The model with these heads and thresholds. The words need a `CorrectedScorer`."""
+        cuts = base.cuts | {
+            name: replace(base.cuts[name], threshold=threshold, fast_threshold=threshold)
+            for name, threshold in zip(self.names, self.thresholds.tolist(), strict=True)
+        }
+        return replace(base, parts=tuple(self._part(base, part) for part in base.parts), cuts=cuts)
+
+    def _part(self, base: Model, part: Part) -> Part:
+        weights, bias = part.heads.weights.copy(), part.heads.bias.copy()
+        for name, head in zip(self.names, self.heads.T, strict=True):
+            if base.part_for(name) is part:
+                weights[..., part.names.index(name)] += head[:-1]
+                bias[:, part.names.index(name)] += head[-1]
+        return replace(part, heads=replace(part.heads, weights=weights, bias=bias))
+
+
+class CorrectedScorer(Scorer):
+    """The words count already in the screen, so that they can send a text on to the encoder."""
+
+    def __init__(
+        self, base: Model, effort: Effort, watched: Mapping[str, float], correction: Correction
+    ) -> None:
+        super().__init__(correction.applied_to(base), effort, watched)
+        self._correction = correction
+        self._corrected = [self._columns[base.names.index(name)] for name in correction.names]
+
+    def _screen(self, joined: str) -> tuple[str, Floats]:
+        kept, logits = super()._screen(joined)
+        return kept, logits + self._added(joined, logits)
+
+    def _encode(self, folded: list[str], screened: Floats) -> Floats:
+        added = self._added(SEPARATOR.join(folded), screened)
+        return super()._encode(folded, screened - added) + added
+
+    def _added(self, joined: str, like: Floats) -> Floats:
+        words, added = Words(Features(joined), self._correction.rows), np.zeros_like(like)
+        for column, weights in zip(self._corrected, self._correction.words.T, strict=True):
+            added[:, column] = words.by_text(weights)
+        return added
+
+
+class CorrectedModerator(Moderator):
+    """A threshold that the rules set still stands."""
+
+    def __init__(
+        self, rules: Rules, model: Path | None, effort: Effort, lexicon: Lexicon, correction: Correction
+    ) -> None:
+        super().__init__(rules, model, effort, lexicon)
+        for name, threshold in zip(correction.names, correction.thresholds.tolist(), strict=True):
+            if name in self.thresholds and not self.rules.norms[name].limit:
+                self.thresholds[name] = self._limits[self.score_names.index(name)] = threshold
+        self._scorer = CorrectedScorer(self.model, effort, self.thresholds, correction)
+        self.model = self._scorer.model

@@ -1,0 +1,46 @@
+"""An encoder for work in the background: it remembers, and it keeps to one core."""
+
+from collections import OrderedDict
+from collections.abc import Sequence
+from dataclasses import replace
+from hashlib import blake2b
+
+import numpy as np
+
+from comity.model.arrays import Floats
+from comity.model.encoder import Encoded, Encoder
+from comity.model.model import Model
+from comity.text.batch import batches
+
+_MOST_WINDOWS = 15_000
+# The encoder takes every core only for a batch that is larger than this.
+_BATCH_CHARACTERS = 400
+
+
+class _Remembering(Encoder):
+    """It keeps features by digest, and gives no tokens."""
+
+    def __init__(self, encoder: Encoder) -> None:
+        super().__init__(encoder.graph, encoder.tokenizer)
+        self._encoder, self._kept, self._windows = encoder, OrderedDict[bytes, Floats](), 0
+
+    def encode(self, folded: Sequence[str], *, offsets: bool = False) -> Encoded:
+        keys = {text: blake2b(text.encode(), digest_size=12).digest() for text in folded}
+        new = sorted((text for text, key in keys.items() if key not in self._kept), key=len)
+        for batch in batches(new, _BATCH_CHARACTERS):
+            encoded = self._encoder.encode(batch)
+            self._windows += len(encoded.features)
+            for text, windows in zip(batch, np.split(encoded.features, encoded.firsts[1:]), strict=True):
+                self._kept[keys[text]] = windows.copy()
+        found = [self._kept[keys[text]] for text in folded]
+        for key in keys.values():
+            self._kept.move_to_end(key)
+        while self._windows > _MOST_WINDOWS:
+            self._windows -= len(self._kept.popitem(last=False)[1])
+        return Encoded([], np.cumsum([0, *map(len, found[:-1])]), np.concatenate(found), [])
+
+
+def remembering(model: Model) -> Model:
+    """The same model for one thread, which encodes a text only once."""
+    encoders = {part.encoder: _Remembering(part.encoder) for part in model.parts}
+    return replace(model, parts=tuple(replace(part, encoder=encoders[part.encoder]) for part in model.parts))
