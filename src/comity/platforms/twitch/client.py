@@ -8,7 +8,7 @@ from comity.errors import InputError
 from comity.platforms.connector import PlatformError, Sink, TryLater
 from comity.platforms.twitch import blocked_terms, timing
 from comity.platforms.twitch.acting import carry_out, deed_of
-from comity.platforms.twitch.addresses import channel_login
+from comity.platforms.twitch.addresses import ADDRESSES, address, channel_login
 from comity.platforms.twitch.eventsub import Moderation
 from comity.platforms.twitch.helix import Helix
 from comity.platforms.twitch.irc import Chat
@@ -38,6 +38,8 @@ class Twitch:
 
     async def follow(self, target: str, sink: Sink) -> None:
         name = _name(target)
+        for service in ADDRESSES:  # a wrong setting is refused now, and not after a login
+            address(service)
         await self._ledger.load()
         if name in self._rooms:
             raise PlatformError(f"{name} is being followed already.")
@@ -111,7 +113,7 @@ class Twitch:
         login = None
         while self._rooms:
             async with asyncio.TaskGroup() as group:
-                chores = []
+                chores: list[asyncio.Task[None]] = []
                 if login:
                     self._moderation = Moderation(self._helix, self._rooms, self._seen)
                     works = self._moderation.run(), report_streams(self._helix, self._rooms)

@@ -61,9 +61,12 @@ class Moderation:
             finally:
                 self._subscribed.clear()
                 for room in self._rooms.values():
-                    if room.hearing.pop("eventsub", None):
-                        self._lost[room] = self.heard
+                    self._cut_off(room)
             await asyncio.sleep(timing.backoff(failures))
+
+    def _cut_off(self, room: Room) -> None:
+        if room.hearing.pop("eventsub", None):
+            self._lost[room] = self.heard
 
     def _due(self) -> list[Room]:
         waiting = (room for room in self._rooms.values() if "eventsub" not in room.hearing)
@@ -119,8 +122,8 @@ class Moderation:
         if kind == "revocation":
             self._subscribed.discard(str(channel_id))
             for room in self._rooms.values():
-                if self._helix.ids.get(room.name) == channel_id and room.hearing.pop("eventsub", None):
-                    self._lost[room] = self.heard  # subscribing again finds out what is wrong
+                if self._helix.ids.get(room.name) == channel_id:
+                    self._cut_off(room)  # subscribing again finds out what is wrong
         elif kind == "notification" and self._seen.is_new(text_at(metadata, "message_id")):
             event = value_at(payload, "event")
             if found := self._rooms.get(text_at(event, "broadcaster_user_login") or ""):

@@ -35,6 +35,10 @@ class Seat:
     def was_joined(self) -> bool:
         return bool(self.joined) or self._lost is not None
 
+    @property
+    def is_stranded(self) -> bool:
+        return all(socket.spent.is_set() for socket in self.joined)
+
     def gain(self, socket: "_Socket") -> None:
         self.joined[socket] = now = time.time()
         if len(self.joined) == 1:
@@ -224,7 +228,7 @@ class _Socket:
     async def _retire(self, socket: ClientConnection) -> None:
         """After a RECONNECT, go on reading until a new socket is in all of this one's rooms."""
         await self.spent.wait()
-        while any(seat.joined.keys() == {self} for seat in self._link.seats.values()):
+        while any(self in seat.joined and seat.is_stranded for seat in self._link.seats.values()):
             await asyncio.sleep(timing.TICK)
         await asyncio.sleep(timing.HANDOVER)
         await socket.close()

@@ -39,7 +39,7 @@ class _Action:
 
     deed: Deed
     removal: Removal | None
-    time: float
+    when: float
     source: Source
     arrived: float = field(default_factory=time.time)
     complete: asyncio.Event = field(default_factory=asyncio.Event)
@@ -78,7 +78,7 @@ class Room:
             self._said(event, line.tags.get("source-id"))
 
     def removed(self, removal: Removal, source: Source, moderator_id: str | None = None) -> None:
-        if removal.message_id in self._copies:
+        if removal.message_id and removal.message_id in self._copies:
             removal = replace(removal, message_id=self._copies[removal.message_id])
         subject = (removal.message_id if removal.kind == "delete" else removal.author_id) or removal.author
         deed = Deed(self.name, removal.kind, subject or "", removal.seconds, moderator_id, removal.reason)
@@ -137,7 +137,7 @@ class Room:
             unpaired.popitem(last=False)
         earlier = [one for one in unpaired.pop(action.deed.key, ()) if one.arrived >= oldest]
         twins = [one for one in earlier if one.source != action.source and _alike(one, action)]
-        twin = min(twins, key=lambda one: abs(one.time - action.time), default=None)
+        twin = min(twins, key=lambda one: abs(one.when - action.when), default=None)
         unpaired[action.deed.key] = [one for one in earlier if one is not twin] + ([] if twin else [action])
         return twin
 
@@ -145,7 +145,7 @@ class Room:
         with suppress(TimeoutError):
             await asyncio.wait_for(action.complete.wait(), action.arrived + timing.ECHO - time.time())
         async with self._ledger.turn(action.deed):
-            ours = await self._ledger.claim(action.deed, action.time)
+            ours = await self._ledger.claim(action.deed, action.when)
             if not (ours and ours.answered):
                 await self._ledger.note(action.deed, action.arrived, bool(ours))
         if action.removal and not ours:
@@ -154,7 +154,7 @@ class Room:
 
 def _alike(one: _Action, other: _Action) -> bool:
     lengths = abs((one.deed.seconds or 0) - (other.deed.seconds or 0))
-    return abs(one.time - other.time) <= _SAME_ACTION and lengths <= _SAME_ACTION
+    return abs(one.when - other.when) <= _SAME_ACTION and lengths <= _SAME_ACTION
 
 
 def _merge(first: _Action, second: _Action) -> None:
@@ -163,5 +163,5 @@ def _merge(first: _Action, second: _Action) -> None:
     assert irc.removal and named.removal
     told = {part.name: getattr(irc.removal, part.name) for part in fields(Removal)}
     first.removal = replace(named.removal, **{key: value for key, value in told.items() if value is not None})
-    first.deed, first.time = named.deed._replace(seconds=irc.deed.seconds), irc.time
+    first.deed, first.when = named.deed._replace(seconds=irc.deed.seconds), irc.when
     first.complete.set()
