@@ -36,7 +36,7 @@ def test_logging_in_and_out(youtube, comity, home):
     assert f"Logged in to YouTube as {MODERATOR}." in result.out
     assert is_private(home / "tokens" / "youtube.json")
     expected = {"logged_in": True, "account": MODERATOR, "client_id": CLIENT_ID, "key": True, "problem": None}
-    assert Login().status() == expected
+    assert Login().status() == expected | {"scopes": [SCOPE], "missing_scopes": []}
     assert comity("login", "youtube").code == comity("login", "youtube", "--status").code == 0
     assert comity("logout", "youtube").out == "Logged out of YouTube.\n"
     assert (youtube.refresh, Login().status()["logged_in"]) == (set(), False)

@@ -138,7 +138,8 @@ async def test_an_expired_page_token_starts_again_and_tells_of_a_gap(scene, miss
     scene.chat.say("after")
     await scene.turn()
     assert (heard.texts, len(heard.history)) == (["seen", "after"], min(missed, 75))
-    assert len(heard.told("gap")) == gaps
+    gap = "Chat from 2027-01-07 20:00:05 to 2027-01-07 20:00:08 UTC may be missing."
+    assert heard.told("gap") == [gap] * gaps
 
 
 @played

@@ -68,13 +68,14 @@ def youtube(
 
     async def log_in(login: Login) -> None:
         if status:
-            tokens = await login.renewed(await login.tokens())
+            await login.renewed(await login.tokens())
         else:
             code = await login.start(client_id, client_secret)
             stdout.print(inert(f"Open {code.address} as a moderator, and enter the code {code.user_code}"))
-            tokens = await login.finish(code)
-        stdout.print(inert(f"Logged in to YouTube{f' as {tokens.account}' if tokens.account else ''}."))
-        if problem := login.status()["problem"]:
+            await login.finish(code)
+        account, problem = map(login.status().get, ("account", "problem"))
+        stdout.print(inert(f"Logged in to YouTube{f' as {account}' if account else ''}."))
+        if problem:
             stderr.print(inert(problem))
 
     if key:

@@ -8,7 +8,7 @@
     login = Login()
     login.save_key(key)                                 # enough for reading
     code = await login.start(client_id, client_secret)  # show code.address and code.user_code
-    await login.finish(code)
+    await login.finish(code)                            # returns the status
     login.status()                                      # plain data, with no secret in it
     await login.logout()
 
@@ -16,9 +16,9 @@ A connector finds a new key or login by itself. The methods that are not `async`
 """
 
 from comity.platforms.youtube.acting import refusal
-from comity.platforms.youtube.login import Login
+from comity.platforms.youtube.login import DeviceCode, Login
 from comity.platforms.youtube.quota import Budget
 from comity.platforms.youtube.videos import video_id
 from comity.platforms.youtube.youtube import YouTube
 
-__all__ = ["Budget", "Login", "YouTube", "refusal", "video_id"]
+__all__ = ["Budget", "DeviceCode", "Login", "YouTube", "refusal", "video_id"]

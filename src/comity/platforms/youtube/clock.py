@@ -10,7 +10,3 @@ class Clock:
 
     async def sleep(self, seconds: float) -> None:
         await asyncio.sleep(seconds)
-
-
-def local(moment: float) -> str:
-    return time.strftime("%H:%M:%S", time.localtime(moment))

@@ -40,7 +40,7 @@ _ADVICE = {
 
 
 @dataclass(frozen=True)
-class Code:
+class DeviceCode:
     """A login that has begun. `user_code` is to be entered at `address` before `expires`."""
 
     address: str
@@ -80,22 +80,24 @@ class Login:
             draft.touch(mode=0o600)
             draft.write_text(key.strip(), encoding="utf-8")
 
-    async def start(self, client_id: str | None = None, client_secret: str | None = None) -> Code:
+    async def start(self, client_id: str | None = None, client_secret: str | None = None) -> DeviceCode:
         """Begin a login. By default, with the last login's client."""
         client_id, client_secret = (client_id or "").strip(), (client_secret or "").strip()
         if not (client_id and client_secret) and (last := self._file.load()):
             client_id = client_id or last.client_id
             client_secret = client_secret or (last.client_secret if client_id == last.client_id else None)
         if not (client_id and client_secret):
-            raise PlatformError(f"A YouTube login needs a client id and a client secret. {_CLIENT}")
+            raise InputError(f"A YouTube login needs a client id and a client secret. {_CLIENT}")
         answer = await asyncio.to_thread(_post, "device/code", client_id=client_id, scope=SCOPE)
         if "device_code" not in answer:
             raise PlatformError(_advice(answer))
         shown = (answer["verification_url"], answer["user_code"], self._clock.now() + answer["expires_in"])
-        return Code(*shown, answer.get("interval", _PAUSE), client_id, client_secret, answer["device_code"])
+        return DeviceCode(
+            *shown, answer.get("interval", _PAUSE), client_id, client_secret, answer["device_code"]
+        )
 
-    async def finish(self, code: Code) -> Tokens:
-        """Wait until the code has been entered, and save the tokens."""
+    async def finish(self, code: DeviceCode) -> dict[str, Any]:
+        """Wait until the code has been entered, save the tokens and return `status()`. May be cancelled."""
         form = {"client_id": code.client_id, "client_secret": code.client_secret}
         form |= {
             "device_code": code.device_code,
@@ -116,7 +118,7 @@ class Login:
         blank = Tokens(code.client_id, "", "", 0, [], client_secret=code.client_secret)
         tokens = await asyncio.to_thread(_with_account, self._granted(blank, answer))
         await asyncio.to_thread(self._file.save, tokens)
-        return tokens
+        return self.status()
 
     async def tokens(self, reading: bool = False) -> Tokens:
         """Tokens that are good now. Raises `PlatformError` with what to do, or `TryLater`."""
@@ -133,23 +135,32 @@ class Login:
         return _usable(await self._file.renewed(stale, self._renew))
 
     def status(self) -> dict[str, Any]:
-        """`key` says whether there is an API key. `problem` says what to do about a login that cannot act."""
-        status: dict[str, Any] = dict.fromkeys(("account", "client_id", "problem"))
-        status |= {"logged_in": False, "key": False}
+        """`logged_in`, `account`, `client_id`, `scopes`, `missing_scopes`, `problem` and `key`.
+
+        `problem` says what is wrong and what to do. `key` says whether there is an API key.
+        """
+        tokens, key = None, None
         try:
-            if tokens := self._file.load():
-                problem = tokens.problem or (None if SCOPE in tokens.scopes else NO_SCOPE)
-                named = {"account": tokens.account, "client_id": tokens.client_id}
-                status |= named | {"logged_in": not tokens.problem, "problem": problem}
-            return status | {"key": bool(self.key())}
+            tokens, key = self._file.load(), self.key()
+            problem = tokens.problem if tokens else None
         except PlatformError as error:
-            return status | {"problem": str(error)}
+            problem = str(error)
+        missing = [SCOPE] if tokens and SCOPE not in tokens.scopes else []
+        return {
+            "logged_in": tokens is not None and problem is None,
+            "account": tokens and tokens.account,
+            "client_id": tokens and tokens.client_id,
+            "scopes": tokens.scopes if tokens else [],
+            "missing_scopes": missing,
+            "problem": problem or (NO_SCOPE if missing else None),
+            "key": key is not None,
+        }
 
     async def logout(self) -> str:
         """Delete the tokens and have Google revoke them. Return what happened, in words."""
         try:
             if not (tokens := await asyncio.to_thread(self._file.load)):
-                return "Nobody was logged in to YouTube."
+                return "Nobody is logged in to YouTube."
             await asyncio.to_thread(_post, "revoke", token=tokens.refresh)
         except (PlatformError, TryLater):
             return "Logged out, but Google was not told. Remove Comity in your Google account's connections."

@@ -10,7 +10,7 @@ from zoneinfo import ZoneInfo
 
 from comity.errors import InputError
 from comity.platforms.connector import TryLater
-from comity.platforms.youtube.clock import Clock, local
+from comity.platforms.youtube.clock import Clock
 from comity.platforms.youtube.ledger import ledger
 from comity.replaying.wording import length
 
@@ -132,8 +132,8 @@ class Quota:
     def _spent(self, day: dict[str, Any], cause: str) -> Spent:
         seconds = day["reset"] - self._clock.now()
         return Spent(
-            f"{cause}. Comity goes on by itself at the reset, at {local(day['reset'])} "
-            f"(in {length(seconds)}). Until then, moderate on YouTube. For more units, ask Google for a "
+            f"{cause}. Comity goes on by itself at the reset, which is at midnight Pacific time, "
+            f"in {length(seconds)}. Until then, moderate on YouTube. For more units, ask Google for a "
             f"higher quota and set {_variable('quota')} to it.",
             seconds,
         )

@@ -9,13 +9,14 @@ from uuid import uuid4
 from comity.message import Message, Removal
 from comity.platforms.connector import Sink, TryLater, Unsure
 from comity.platforms.youtube.api import Api, Refused
-from comity.platforms.youtube.clock import Clock, local
+from comity.platforms.youtube.clock import Clock
 from comity.platforms.youtube.items import author_id, event_of, time_at
 from comity.platforms.youtube.own import Own
 from comity.platforms.youtube.quota import POLL, RECHECK, Quota, Spent
 from comity.platforms.youtube.videos import Over, Video, find
 from comity.readers.logs.exports import list_at, text_at, value_at
 from comity.readers.logs.reader import remember
+from comity.replaying.wording import clock as written
 from comity.replaying.wording import length
 
 _PAGE = 2000
@@ -145,9 +146,7 @@ class Reading:
         else:
             why = f"so that the day's quota lasts a stream of {self._quota.budget.hours:g} h"
         delay = length(max(wait, 1))
-        self._sink.notice(
-            "connected", f"Reading the chat every {delay}, {why}. Verdicts come that much late."
-        )
+        self._sink.notice("connected", f"Reading the chat every {delay}, {why}. A verdict can be that late.")
         self._told_delay, self._trouble = wait, None
 
     def _report(self, error: Exception, text: str) -> None:
@@ -157,7 +156,8 @@ class Reading:
 
     def _gap(self, until: float) -> None:
         if self._polled is not None and until > self._polled:
-            self._sink.notice("gap", f"Chat from {local(self._polled)} to {local(until)} may be missing.")
+            first, last = (written(int(moment), True) for moment in (self._polled, until))
+            self._sink.notice("gap", f"Chat from {first} to {last} UTC may be missing.")
 
 
 def _key(item: Any) -> str:
