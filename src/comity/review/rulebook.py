@@ -45,11 +45,17 @@ def preview(
     desk: Desk, channel: str, text: str | None, knowledge: Sequence[str] | None = None
 ) -> dict[str, Any]:
     """Replay recent chat under the present rules and under others, and give the verdicts that differ."""
-    proposed = desk.communities.trying(channel, text)
+    desk.communities.trying(channel, text)
     with desk.store.read() as connection:
         rows = recent_rows(connection, channel, MESSAGES_PREVIEWED)
         settings = {row.name: row for row in connection.execute(select(channels))}
-    before = _replayed(rows, settings, desk.communities.moderator(channel), None)
+    present = {name: desk.communities.moderator(name) for name in {row.channel for row in rows}}
+    # The server's rules reach only those channels that have none of their own.
+    reached = [name for name in present if name == channel or get_rules(desk, name)["text"] is None]
+    one_of_each = {present[name]: name for name in reached}
+    tried = {moderator: desk.communities.trying(name, text) for moderator, name in one_of_each.items()}
+    proposed = present | {name: tried[present[name]] for name in reached}
+    before = _replayed(rows, settings, present, None)
     after = _replayed(rows, settings, proposed, knowledge)
     changes = [
         {"message": stored.as_json(row), "before": old.to_dict(), "after": new.to_dict()}
@@ -68,13 +74,13 @@ def preview(
 def _replayed(
     rows: Sequence[Row[Any]],
     settings: dict[str, Row[Any]],
-    moderator: Moderator,
+    moderators: dict[str, Moderator],
     knowledge: Sequence[str] | None,
 ) -> list[ChatVerdict]:
-    copies = {name: Channel(name, moderator) for name in {row.channel for row in rows}}
+    copies = {name: Channel(name, moderator) for name, moderator in moderators.items()}
     for name in copies.keys() & settings.keys():
         copies[name].category, copies[name].live = settings[name].category, settings[name].live
-        copies[name].use(moderator, settings[name].knowledge if knowledge is None else knowledge)
+        copies[name].use(moderators[name], settings[name].knowledge if knowledge is None else knowledge)
     return [
         judged.verdict
         for judged in judge_chat([(copies[row.channel], stored.as_message(row)) for row in rows])

@@ -50,7 +50,7 @@ def describe(
         "streamers": list(rules.streamers) if "other_streamers" in rules.norms else None,
         "emotes": list(rules.emotes),
         "knowledge": [
-            {"statement": text, "effects": [_told(one, rules) for one in effects(text, model.vocabulary)]}
+            {"statement": text, "effects": [told(one, rules) for one in effects(text, model.vocabulary)]}
             for text in rules.knowledge
         ],
     }
@@ -72,6 +72,6 @@ def _expiry(until: float) -> dict[str, Any]:
     return {"until": moment and moment.isoformat(" ", "minutes"), "expired": until <= time.time()}
 
 
-def _told(effect: Effect, rules: Rules) -> str:
+def told(effect: Effect, rules: Rules) -> str:
     idle = effect.kind in ("likelier", "welcome") and effect.value not in rules.norms
     return f"no effect, since {effect.value} is off" if idle else str(effect)

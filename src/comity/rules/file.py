@@ -27,6 +27,10 @@ _ERRORS_SHOWN = 100
 
 
 def read_rules(path: Path, model: Model) -> Rules:
+    return parse_rules(rules_text(path), str(path), model)
+
+
+def rules_text(path: Path) -> str:
     if not path.is_file():
         raise InputError(
             f"The rules {str(path)!r} are neither a file nor a preset ({', '.join(PRESETS)})."
@@ -36,14 +40,13 @@ def read_rules(path: Path, model: Model) -> Rules:
         raw = file.read(MAX_RULES_BYTES + 1)
     _check_size(raw, str(path))
     try:
-        text = raw.decode("utf-16" if raw[:2] in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE) else "utf-8")
+        return raw.decode("utf-16" if raw[:2] in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE) else "utf-8")
     except UnicodeDecodeError as error:
         line = raw.count(b"\n", 0, error.start) + 1
         raise InputError(
             f"{path}, line {line}: this is not TOML in UTF-8. It may be in Windows-1252 (ANSI). "
             "Save it as UTF-8."
         ) from None
-    return parse_rules(text, str(path), model)
 
 
 def parse_rules(text: str, name: str, model: Model) -> Rules:

@@ -20,6 +20,7 @@ class Wanted(BaseModel):
     channel: Channel | None = None
     norm: Name | None = None
     reason: Name | None = None
+    search: Name | None = Field(None, description="Part of a message's text or of its author's name.")
     limit: int = Field(50, ge=1, le=200)
     after: int | None = Field(None, ge=0, lt=2**53, description="The id of the last item of the page before.")
     after_urgency: float = Field(0, ge=0, le=100, description="That item's urgency.")
@@ -59,7 +60,7 @@ class Report(Body):
 @router.get("/queue", response_model=Page)
 def get_queue(wanted: Annotated[Wanted, Query()], service: TheService, _: Reviewer) -> Json:
     """Pending items, the most urgent first, or decided ones, the newest first. Scope: review."""
-    chosen = queue.Filter(wanted.state, wanted.channel, wanted.norm, wanted.reason)
+    chosen = queue.Filter(wanted.state, wanted.channel, wanted.norm, wanted.reason, wanted.search)
     after = None if wanted.after is None else (wanted.after_urgency, wanted.after)
     return queue.page(service.desk, chosen, wanted.limit, after)
 

@@ -1,0 +1,55 @@
+"""The owner's routes: people, invitations, API keys and refusals."""
+
+from fastapi import APIRouter
+from pydantic import Field
+
+from comity.server.access import Person, needs
+from comity.server.api.shapes import Body, Id, Json, Name
+from comity.server.service import TheService
+from comity.store import keys, users
+
+router = APIRouter(dependencies=[needs("admin")])
+
+
+class Invitation(Body):
+    role: users.Role
+
+
+class Key(Body):
+    name: Name
+    scopes: list[Name] = Field(max_length=len(keys.SCOPES))
+
+
+@router.get("/access")
+def get_access(service: TheService, _: Person) -> Json:
+    with service.desk.store.read() as connection:
+        return users.list_people(connection) | {
+            "keys": keys.list_keys(connection),
+            "scopes": keys.SCOPES,
+            "refusals": keys.recent_refusals(connection),
+        }
+
+
+@router.post("/invitations")
+def invite(body: Invitation, service: TheService, owner: Person) -> Json:
+    return {"token": users.invite(service.desk.store, body.role, owner)}
+
+
+@router.delete("/invitations/{invitation}", status_code=204)
+def withdraw(invitation: Id, service: TheService, owner: Person) -> None:
+    users.withdraw(service.desk.store, invitation, owner.name)
+
+
+@router.delete("/people/{person}", status_code=204)
+def remove_person(person: Id, service: TheService, owner: Person) -> None:
+    users.remove_user(service.desk.store, person, owner)
+
+
+@router.post("/keys")
+def add_key(body: Key, service: TheService, owner: Person) -> Json:
+    return {"key": keys.add_key(service.desk.store, body.name, body.scopes, owner.name)}
+
+
+@router.delete("/keys", status_code=204)
+def revoke_key(name: Name, service: TheService, owner: Person) -> None:
+    keys.revoke_key(service.desk.store, name, owner.name)
