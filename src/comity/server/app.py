@@ -7,6 +7,7 @@ from comity.server import api
 from comity.server.access import needs
 from comity.server.console import add_console
 from comity.server.gate import KINDS, Gate, Refusals, Wording
+from comity.server.learning import add_learning
 from comity.server.openai import add_openai
 from comity.server.perspective import add_perspective
 from comity.server.service import Service, TheService
@@ -32,6 +33,7 @@ def create_app(service: Service) -> FastAPI:
     add_openai(app, service, wordings)
     app.include_router(api.router)
     add_console(app)
+    add_learning(service)
     app.get("/healthz", tags=["server"])(health)
     app.get("/metrics", tags=["server"], dependencies=[needs("metrics")], response_class=Response)(metrics)
 

@@ -31,10 +31,12 @@ class Words:
         self._values, self._shape = 1 / np.sqrt(sizes[self.texts] + 2), (len(sizes), len(rows))
 
     def by_text(self, weights: Floats) -> Floats:
-        return np.bincount(self.texts, self._values * weights[self.columns], self._shape[0])
+        return np.asarray(
+            np.bincount(self.texts, self._values * weights[self.columns], self._shape[0]), float
+        )
 
     def by_word(self, errors: Floats) -> Floats:
-        return np.bincount(self.columns, self._values * errors[self.texts], self._shape[1])
+        return np.asarray(np.bincount(self.columns, self._values * errors[self.texts], self._shape[1]), float)
 
 
 @dataclass(frozen=True, eq=False)

@@ -42,7 +42,9 @@ class Problem:
         labels, weights = np.append(labels, np.full_like(self._held, 0.5)), np.append(weights, self._held)
 
         def objective(candidate: Floats) -> float:
-            return log_loss(logits + self._added(candidate), labels, weights) + candidate @ candidate / 2
+            return (
+                log_loss(logits + self._added(candidate), labels, weights) + float(candidate @ candidate) / 2
+            )
 
         fitted = np.zeros(self._inputs.shape[1] + len(self.rows))
         best = objective(fitted)

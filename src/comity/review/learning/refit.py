@@ -41,7 +41,7 @@ class Refitting:
                     lessons = read_lessons(connection, self._channel, self._suggested, row.newest)
                 lessons = [one for one in lessons if one.held_back or one.mark in marks]
                 outcome = self._try(lessons, None)
-            values = {"state": "dropped", "reason": _UNLEARNED, **EMPTIED}
+            values: dict[str, Any] = {"state": "dropped", "reason": _UNLEARNED, **EMPTIED}
             if outcome.correction:
                 values = _weights(outcome.correction, lessons) | {"repairs": row.repairs + 1}
                 values["figures"] = outcome.figures

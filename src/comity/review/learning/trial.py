@@ -158,7 +158,7 @@ class Trial:
         return np.array([found[name] for name in self._base.names])
 
     def _measures(self, correction: Correction | None, names: Sequence[str]) -> Floats:
-        """For each score, the AUC and the share of right flags, on its general lines and the harmless ones."""
+        """For each score, the AUC and the share of right flags, on its own and the harmless lines."""
         scores, thresholds = self._scores(correction, self._general), self._thresholds(correction)
         harmless, found = np.array([not norms for norms in general_set().values()]), []
         for name in names:
@@ -193,8 +193,8 @@ class Trial:
 def _fault(figures: dict[str, Any]) -> str | None:
     (loss, new_loss), (wrong, new_wrong) = figures["loss"], figures["wrong"]
     if new_loss >= loss * (1 - _LEAST_GAIN):
-        return "It did no better than the model in use on held-back decisions."
+        return "It did no better than the model before it on held-back decisions."
     if new_wrong > wrong:
-        return "It got more held-back decisions wrong than the model in use."
+        return "It got more held-back decisions wrong than the model before it."
     flagged, new_flagged = figures.get("chat_flagged", (0, 0))
     return "It would flag too much of the ordinary chat." if new_flagged > flagged + TOLERANCE else None

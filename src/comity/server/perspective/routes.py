@@ -1,15 +1,17 @@
 """`comments:analyze`, `comments:suggestscore` and the discovery document."""
 
+import asyncio
 import re
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
-from pathlib import Path
+from functools import lru_cache
 from typing import Any
 
 from fastapi import Request, Response
 
 from comity.review.decisions import Decision
 from comity.review.feedback import keep_feedback
+from comity.review.learning.stored import Version
 from comity.server.access import by_key, sent_key
 from comity.server.batching import Lane
 from comity.server.limits import Refusal
@@ -28,6 +30,7 @@ from comity.server.perspective.shapes import AnalyzeCommentRequest, SuggestComme
 from comity.server.service import Service
 
 _ENGLISH = re.compile(r"eng?([-_].*)?", re.IGNORECASE)
+_MOST_APPROVED = 64
 
 
 class Perspective:
@@ -36,15 +39,16 @@ class Perspective:
     def __init__(self, service: Service) -> None:
         self._service, self._public_url = service, discovery.public_url()
         self._base = self._analyzer(None)
-        self._approved: dict[str, Analyzer] = {}
+        self._approved = lru_cache(_MOST_APPROVED)(self._analyzer)
         self._writing = Lane("feedback", 1_000_000, 1)
 
-    def use(self, community: str, model: Path | None) -> None:
-        """Score a community's comments with a model that its owner has approved, or again with the base."""
-        self._approved[community] = self._analyzer(model) if model else self._base
+    async def _analyzer_of(self, community: str) -> Analyzer:
+        """What a community has learned counts only once its owner has approved it."""
+        version = self._service.desk.communities.learned(community).approved
+        return await asyncio.to_thread(self._approved, version) if version else self._base
 
-    def _analyzer(self, model: Path | None) -> Analyzer:
-        return Analyzer(self._service.desk.communities.plain(RULES, model))
+    def _analyzer(self, version: Version | None) -> Analyzer:
+        return Analyzer(self._service.desk.communities.plain(RULES, version))
 
     @asynccontextmanager
     async def running(self) -> AsyncIterator[None]:
@@ -62,7 +66,7 @@ class Perspective:
         if others := [code for code in languages if not _ENGLISH.fullmatch(code)]:
             thresholds = _unsupported(asked, thresholds, others, "requestedLanguages")
 
-        analyzer = self._approved.get(feedback.community_name(asked.community_id or caller.name), self._base)
+        analyzer = await self._analyzer_of(feedback.community_name(asked.community_id or caller.name))
         work = analyzer.by_sentence if asked.span_annotations else analyzer.whole
         (found,) = await self._service.score(caller, work, [asked.comment.text])
         if found.foreign and not languages:
