@@ -15,13 +15,15 @@ export function dialog(title, content) {
   });
 }
 
-/** A dialog with a form. Gives `submit`'s result, or else the fields' values, or nothing if cancelled. */
-export function ask(title, content, { label = "OK", kind = "primary", submit = () => {} } = {}) {
+/** A dialog with a form. Gives `submit`'s result, or else the fields' values, or nothing if cancelled.
+ * With `cautious`, Enter cancels. */
+export function ask(title, content, { label = "OK", kind = "primary", cautious = false, submit = () => {} } = {}) {
   return dialog(title, (close) => {
     const confirm = h("button", { class: kind }, label);
     const element = form(async (values, self) => close((await submit(values, self)) ?? values), content);
-    confirm.autofocus = !element.querySelector("input, select, textarea");
-    element.append(h(".row.end", button("Cancel", () => close()), confirm));
+    const cancel = button("Cancel", () => close());
+    (cautious ? cancel : confirm).autofocus = !element.querySelector("input, select, textarea");
+    element.append(h(".row.end", cancel, confirm));
     return element;
   });
 }

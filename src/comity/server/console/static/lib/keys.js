@@ -13,7 +13,7 @@ export function bind(list, signal) {
 }
 
 /** Caps Lock changes nothing, and a keyboard without Latin letters goes by their places. */
-function keyOf(event) {
+export function keyOf(event) {
   if (/^\p{L}$/u.test(event.key) && !/[a-z]/i.test(event.key)) return event.code.replace("Key", "").toLowerCase();
   return event.key?.length === 1 ? event.key.toLowerCase() : event.key;
 }

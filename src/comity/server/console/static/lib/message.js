@@ -41,4 +41,13 @@ export function chatLine(message, ...extras) {
   );
 }
 
-export const chatLines = (messages) => h(".lines", messages.map((message) => chatLine(message)));
+/** With `phrase`, that is shaded where it stands undisguised, in place of the verdict's spans. */
+export function chatLines(messages, { phrase } = {}) {
+  const marked = (message) => {
+    const at = message.text.toLowerCase().indexOf(phrase.toLowerCase());
+    const start = Array.from(message.text.toLowerCase().slice(0, at)).length;
+    const spans = at < 0 ? [] : [{ start, end: start + Array.from(phrase).length, weight: 0.5 }];
+    return { ...message, verdict: { flagged: true, spans } };
+  };
+  return h(".lines", messages.map((message) => chatLine(phrase ? marked(message) : message)));
+}

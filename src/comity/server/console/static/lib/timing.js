@@ -1,6 +1,7 @@
 export const sleep = (milliseconds) => new Promise((done) => setTimeout(done, milliseconds));
 
-/** A function that runs `work` at once or, during a run and the pause after it, once more afterwards. */
+/** A function that runs `work` at once or, during a run and the pause after it, once more afterwards.
+ * `pause` is in milliseconds, or a function of those that the run took. */
 export function paced(work, pause = 0) {
   let running = false;
   let again = false;
@@ -8,10 +9,11 @@ export function paced(work, pause = 0) {
     again = running;
     if (running) return;
     running = true;
+    const started = performance.now();
     try {
       await work();
     } finally {
-      sleep(pause).then(() => {
+      sleep(typeof pause === "function" ? pause(performance.now() - started) : pause).then(() => {
         running = false;
         if (again) run();
       });

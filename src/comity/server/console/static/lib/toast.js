@@ -2,12 +2,12 @@ import { h } from "./dom.js";
 
 const MOST = 3;
 
-/** A passing note. One that says the same replaces the earlier. */
+/** A passing note. It replaces the one before, unless that tells of another error. */
 export function toast(text, tone) {
   const shelf = document.getElementById("toasts");
   const note = h("p.toast", { class: tone, onclick: () => note.remove() }, text);
   for (const other of [...shelf.children]) {
-    if (other.textContent === note.textContent || shelf.children.length >= MOST) other.remove();
+    if (!other.matches(".danger") || other.textContent === note.textContent || shelf.children.length >= MOST) other.remove();
   }
   shelf.append(note);
   setTimeout(() => note.remove(), tone === "danger" ? 9000 : 4000);

@@ -1,0 +1,36 @@
+import { api } from "../lib/api.js";
+import { h } from "../lib/dom.js";
+import { select } from "../lib/parts.js";
+import { normName, REASONS } from "../lib/words.js";
+
+const TYPING_PAUSE = 200;
+
+/** The search field and the filters. `values` are the parameters of /v1/queue. */
+export function filters(onChange) {
+  const values = { norm: null, reason: null, search: null };
+  const change = (key, value) => {
+    if (values[key] === (value || null)) return;
+    values[key] = value || null;
+    onChange();
+  };
+  const choice = (key, label, options) => {
+    const onchange = (event) => change(key, event.target.value);
+    return select({ "aria-label": label, onchange }, [["", `Any ${key}`], ...options]);
+  };
+  let timer;
+  const search = h("input", {
+    type: "search",
+    placeholder: "Search words and names",
+    "aria-label": "Search",
+    maxlength: 200,
+    oninput() {
+      clearTimeout(timer);
+      timer = setTimeout(() => change("search", search.value.trim()), TYPING_PAUSE);
+    },
+    onkeydown: (event) => event.key === "Enter" && search.blur(),
+  });
+  const norm = choice("norm", "Norm", []);
+  api.get("console/norms").then((norms) => norm.append(...norms.map((value) => h("option", { value }, normName(value)))));
+  const element = h(".filters", search, norm, choice("reason", "Reason", Object.entries(REASONS)));
+  return { element, values, search };
+}
