@@ -6,6 +6,7 @@ from types import SimpleNamespace
 import pytest
 import serving
 from browsing import browser, visit  # noqa: F401 - fixtures
+from compatible import site  # noqa: F401 - a fixture
 from twitch_fixtures import no_real_twitch, quick_twitch, twitch, twitch_client  # noqa: F401 - fixtures
 
 from comity import Moderator
