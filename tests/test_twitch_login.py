@@ -75,7 +75,8 @@ def test_a_declined_or_expired_code_ends_the_login(twitch):
 def test_processes_never_spend_the_same_refresh_token(twitch):
     twitch.log_in()
     twitch.auth.expire()
-    script = "import asyncio, comity.platforms.twitch as t; print(flush=True); input(); asyncio.run(t.Login().tokens())"
+    script = "import asyncio; from comity.platforms.twitch import Login; "
+    script += "print(flush=True); input(); asyncio.run(Login().tokens())"
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
     processes = [subprocess.Popen([sys.executable, "-c", script], **pipes) for _ in range(2)]
     for process in processes:

@@ -83,6 +83,33 @@ def import_prose(
         stderr.print(inert(f"Not placed: {one}"))
 
 
+@app.command("blocked-terms")
+def blocked_terms(
+    channel: Annotated[str, typer.Argument(help="A Twitch channel that your login moderates.")],
+    file: Annotated[Path, typer.Argument(help="The rules file to add to or to start.")] = _USUAL_FILE,
+    model: ModelOption = None,
+) -> None:
+    """Add a Twitch channel's blocked terms to a rules file."""
+    import asyncio
+    from contextlib import aclosing
+
+    from comity.platforms.twitch import BlockedTerm, Twitch
+    from comity.platforms.twitch.blocked_terms import with_blocked_terms
+    from comity.rules.file import rules_text
+    from comity.rules.template import rules_file
+
+    async def fetch() -> list[BlockedTerm]:
+        async with aclosing(Twitch()) as twitch:
+            return await twitch.blocked_terms(channel)
+
+    before = rules_text(file) if file.exists() else rules_file("twitch")
+    terms = asyncio.run(fetch())
+    toml, added = with_blocked_terms(before, str(file), terms, folder.load(model))
+    stderr.print(f"Added {added:,} of the channel's {len(terms):,} blocked terms.")
+    if added:
+        _write(toml, file.resolve() if file.is_symlink() else file, force=True)
+
+
 def _prose(given: str) -> str:
     from comity.readers.source import open_source
     from comity.rules.prose.importing import MAX_PROSE_CHARACTERS

@@ -19,7 +19,7 @@ from comity.text.language import LANGUAGES
 
 FORMAT = 1
 LATER_FORMAT = f"The file has a later format than this Comity reads, which is {FORMAT}. Upgrade Comity."
-_MOST_PATTERNS, _HIGHEST_LIMIT = 200, 1_000_000
+MOST_PATTERNS, _HIGHEST_LIMIT = 200, 1_000_000
 _LONG_AGO = 86_400.0
 _LINK = re.compile(r"(?:https?://)?(?:www\.|\*\.)?((?:[\w-]+\.)+\w[\w-]+(?:/\S*?)?)/?")
 
@@ -102,8 +102,8 @@ def _filled(values: list[Any]) -> list[Any]:
 
 
 def _few(patterns: object) -> object:
-    if isinstance(patterns, list) and len(patterns) > _MOST_PATTERNS:
-        raise InputError(f"There may be {_MOST_PATTERNS} patterns. Terms have no limit.")
+    if isinstance(patterns, list) and len(patterns) > MOST_PATTERNS:
+        raise InputError(f"There may be {MOST_PATTERNS} patterns. Terms have no limit.")
     return patterns
 
 

@@ -1,10 +1,16 @@
 """A channel's blocked terms, as terms and patterns of a rules file."""
 
+import math
 import re
 from typing import Literal, NamedTuple
 
+import tomli_w
+
 from comity.lexicon.terms import MAX_TERM_LENGTH, spelling
+from comity.model.model import Model
 from comity.platforms.twitch.helix import Helix
+from comity.rules.file import parse_rules
+from comity.rules.schema import MOST_PATTERNS
 
 _WORDS = re.compile(r"[^\W_]+(?:[ '’-][^\W_]+)*")
 _SPECIAL = re.compile(r"[\\.+*?()|\[\]{}^$]")
@@ -43,6 +49,31 @@ def converted(written: str) -> BlockedTerm | None:
     # RE2's word boundary knows only ASCII.
     start, end = (r"\b" if _LETTER.match(edge) else "" for edge in (text[0], text[-1]))
     return BlockedTerm(written, "pattern", start + r"\s+".join(map(_word_pattern, words)) + end)
+
+
+def with_blocked_terms(toml: str, name: str, terms: list[BlockedTerm], model: Model) -> tuple[str, int]:
+    """A rules file's text with the terms that it lacks, and how many those are. What it says of one stands.
+
+    :param name: what errors call the text.
+    """
+    rules = parse_rules(toml, name, model)
+    held = "|".join(["", *(pattern.written for pattern in rules.patterns), ""])
+    spelled = {spelling(term.text): term.text for term in terms if term.kind == "term"}
+    words = [text for key, text in spelled.items() if key not in rules.terms and key not in rules.allowed]
+    patterns = list(
+        {term.text: 0 for term in terms if term.kind == "pattern" and f"|{term.text}|" not in held}
+    )
+    # Where there are more than a file may hold, several share one.
+    size = math.ceil(len(patterns) / max(MOST_PATTERNS - len(rules.patterns), 1)) or 1
+    joined = ("|".join(patterns[start : start + size]) for start in range(0, len(patterns), size))
+    tables = [
+        *("[[terms]]\n" + tomli_w.dumps({"text": text}) for text in words),
+        *("[[patterns]]\n" + tomli_w.dumps({"regex": regex}) for regex in joined),
+    ]
+    if tables:
+        toml = "\n".join([*re.split(r"\r\n?|\n", toml.rstrip()), "", "# Blocked on Twitch", *tables])
+        parse_rules(toml, f"{name} with the blocked terms", model)
+    return toml, len(words) + len(patterns)
 
 
 def _word_pattern(word: str) -> str:

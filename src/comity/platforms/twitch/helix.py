@@ -38,17 +38,19 @@ class Helix:
         #: Each channel's id by its login. Chat tells them too.
         self.ids: dict[str, str] = {}
         self._client: httpx.AsyncClient | None = None
-        self._remaining, self._reset, self._flying = 1, 0.0, 0
-        self._queue = asyncio.Lock()
+        self._remaining, self._reset = 1, 0.0
+        self._flying = self._answers = 0
+        self._queue, self._looking_up = asyncio.Lock(), asyncio.Lock()
 
     async def moderating(self, channel: str, *scopes: str) -> Moderating:
         tokens = await self.login.tokens()
         if missing := lacking(tokens, scopes):
             raise PlatformError(scope_advice(missing))
-        if channel not in self.ids:
-            if not (users := (await self.call("GET", "/users", {"login": channel}))["data"]):
-                raise no_such_channel(channel)
-            self.ids[channel] = users[0]["id"]
+        async with self._looking_up:
+            if channel not in self.ids:
+                if not (users := (await self.call("GET", "/users", {"login": channel}))["data"]):
+                    raise no_such_channel(channel)
+                self.ids[channel] = users[0]["id"]
         return Moderating(self.ids[channel], str(tokens.account_id))
 
     async def call(self, method: str, path: str, query: dict[str, Any], body: Any = None) -> dict[str, Any]:
@@ -95,20 +97,21 @@ class Helix:
         url, verify = address("HELIX"), await asyncio.to_thread(certificates)
         self._client = self._client or httpx.AsyncClient(verify=verify, timeout=timing.ANSWER)
         headers = {"Authorization": f"Bearer {tokens.access}", "Client-Id": tokens.client_id}
+        answers = self._answers
         try:
             answer = await self._client.request(method, url + path, params=query, json=body, headers=headers)
         except httpx.HTTPError as error:
             cause = f"Twitch did not answer at {url} ({type(error).__name__})."
             unsent = method == "GET" or isinstance(error, _NEVER_SENT)
             raise (TryLater(cause, 2) if unsent else Unsure(cause)) from None
-        self._note_limit(answer)
+        self._note_limit(answer, overtaken=self._answers > answers)
         return answer
 
-    def _note_limit(self, answer: httpx.Response) -> None:
+    def _note_limit(self, answer: httpx.Response, overtaken: bool) -> None:
+        """An answer that another has overtaken must not give back what that one has spent."""
+        self._answers += 1
         remaining, reset = (answer.headers.get(f"Ratelimit-{name}", "") for name in ("Remaining", "Reset"))
         if remaining.isdecimal() and reset.isdecimal():
-            # Answers overtake each other, and an older one must not give back what a newer one has spent.
-            overtaken = self._flying > 1 and time.monotonic() < self._reset
             self._remaining = min(int(remaining), self._remaining) if overtaken else int(remaining)
             self._reset = time.monotonic() + min(int(reset) - time.time(), _LONGEST_WAIT)
 

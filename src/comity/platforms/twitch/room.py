@@ -2,7 +2,8 @@
 
 import asyncio
 import time
-from collections import OrderedDict, deque
+from bisect import insort
+from collections import OrderedDict
 from contextlib import suppress
 from dataclasses import dataclass, field, fields, replace
 from typing import Literal
@@ -55,7 +56,7 @@ class Room:
     def __init__(self, name: str, sink: Sink, ledger: Ledger, seen: Seen, ids: dict[str, str]) -> None:
         self.name, self.sink, self.ids, self._ledger, self._seen = name, sink, ids, ledger, seen
         self.hearing: dict[Source, float] = {}
-        self._pending: deque[_Action] = deque()
+        self._pending: list[_Action] = []
         self._unpaired: OrderedDict[str, list[_Action]] = OrderedDict()
         #: This channel's id for each message of a shared chat, by its id in the channel where it was sent.
         self._copies: OrderedDict[str, str] = OrderedDict()
@@ -102,7 +103,6 @@ class Room:
             while self._pending or not self._closed:
                 if self._pending:
                     await self._report(self._pending[0])
-                    self._pending.popleft().reported.set()
                 else:
                     self._stirred.clear()
                     await self._stirred.wait()
@@ -127,7 +127,7 @@ class Room:
         on_both = action.deed.kind not in ("unban", "warn") and len({*self.hearing, action.source}) == 2
         if not on_both:
             action.complete.set()
-        self._pending.append(action)
+        insort(self._pending, action, key=lambda one: one.when)
         self._stirred.set()
 
     def _twin(self, action: _Action) -> _Action | None:
@@ -144,12 +144,16 @@ class Room:
     async def _report(self, action: _Action) -> None:
         with suppress(TimeoutError):
             await asyncio.wait_for(action.complete.wait(), action.arrived + timing.ECHO - time.time())
+        if action is not self._pending[0]:  # the slower source has told of an earlier one
+            return
         async with self._ledger.turn(action.deed):
             ours = await self._ledger.claim(action.deed, action.when)
             if not (ours and ours.answered):
                 await self._ledger.note(action.deed, action.arrived, bool(ours))
         if action.removal and not ours:
             self.sink.chat(action.removal)
+        self._pending.remove(action)
+        action.reported.set()
 
 
 def _alike(one: _Action, other: _Action) -> bool:
