@@ -81,7 +81,6 @@ def running(limits=None, port=0, **options):
         try:
             assert ready.wait(60)
             found = Running(service, server.url)
-            found.app = server.config.app
             with found.http:
                 yield found
         finally:
