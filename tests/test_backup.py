@@ -17,6 +17,7 @@ from comity.store import upgrades
 from comity.store.database import Store
 from comity.store.keys import digest, list_keys
 from comity.store.schema import items, messages
+from comity.store.schema_learning import model_versions
 
 LATER_MIGRATION = """
 import sqlalchemy as sa
@@ -51,12 +52,16 @@ def saved(comity, home):
         server.call("PUT", "/terms", {"term": "turnip"})
         server.call("PUT", "/rules", {"text": "preset = 'strict'"})
         server.say(INSULT, "gone")
+        model = {"channel": "old", "base": "", "created": 0, "state": "dropped", "reason": "", "figures": {}}
+        with server.store.write() as connection:
+            connection.execute(
+                model_versions.insert(), model | {"oldest": 0, "newest": 0, "marks": b"\0\xff"}
+            )
     comity("erase", "gone")
     comity("lexicon", "add", "snorkled")
-    for name, content in (("models/examplefox/model.json", "{}"), ("tokens/twitch.json", "secret-token")):
-        (home / name).parent.mkdir(parents=True)
-        (home / name).write_text(content)
-    assert "Saved 3 messages, 1 decision, 1 term, 1 key, 0 users and 2 files" in comity("backup", "b.zip").out
+    (home / "tokens").mkdir()
+    (home / "tokens" / "twitch.json").write_text("secret-token")
+    assert "with 3 messages, 1 decision, 1 term, 1 key, 0 users." in comity("backup", "b.zip").out
     return Path("b.zip").resolve()
 
 
@@ -84,7 +89,6 @@ def test_a_backup_moves_to_sqlite_and_back(database, saved, comity, elsewhere, h
     before, new = rows(), elsewhere()
     assert comity("restore", saved).code == 0 and rows() == before
     assert "snorkled" in (new / "lexicon.json").read_text()
-    assert (new / "models/examplefox/model.json").read_text() == "{}"
 
     comity("backup", saved)
     monkeypatch.setenv("COMITY_HOME", str(home))
@@ -189,9 +193,10 @@ def test_data_and_backups_outlive_a_later_migration(database, saved, comity, tmp
 
 def test_the_first_format_still_restores(database, comity):
     keys = {"columns": ["id", "name", "digest", "scopes", "created", "revoked"], "rows": 1, "last_id": 1}
-    manifest = {"format": 1, "comity": "0.1", "created": 0, "files": [], "version": "1"}
+    manifest = {"format": 1, "comity": "0.1", "created": 0, "version": "1"}
     with ZipFile("first.zip", "w") as archive:
         archive.writestr("comity-backup.json", json.dumps(manifest | {"tables": {"keys": keys}}))
+        archive.writestr("lexicon.json", '{"format": 1, "terms": []}')
         archive.writestr("tables/keys.jsonl", json.dumps([1, "site", digest("k"), '["score"]', 1.5, None]))
     assert comity("restore", "first.zip").code == comity("keys", "add", "second").code == 0
     with Store() as store, store.read() as connection:

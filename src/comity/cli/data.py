@@ -1,16 +1,13 @@
 """`comity erase`, `comity backup` and `comity restore`."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from comity.cli.keys import ACTOR
 from comity.cli.options import DatabaseOption
 from comity.cli.terminal import inert, stdout
-
-if TYPE_CHECKING:
-    from comity.store.backup import Contents
 
 
 def erase(
@@ -41,13 +38,13 @@ def erase(
 
 
 def backup(file: Path, database: DatabaseOption = None) -> None:
-    """Save the database, your lexicon and the communities' models in one file. Servers may keep running."""
+    """Save the database and your lexicon in one file. Servers may keep running."""
     from comity.store.backup import back_up
     from comity.store.database import Store
 
     with Store(database) as store:
         saved = back_up(store, file)
-    stdout.print(inert(f"Saved {_told(saved)} from {store.name} to {file}."))
+    stdout.print(inert(f"Saved {store.name} to {file}, with {_told(saved)}."))
 
 
 def restore(
@@ -61,12 +58,11 @@ def restore(
 
     with Store(database) as store:
         loaded = backups.restore(store, file, ACTOR, replace)
-    stdout.print(inert(f"Restored {_told(loaded)} to {store.name}."))
+    stdout.print(inert(f"Restored {store.name} from {file}, with {_told(loaded)}."))
 
 
-def _told(contents: "Contents") -> str:
+def _told(rows: dict[str, int]) -> str:
     from comity.replaying.wording import counted
 
     tables = ("messages", "decisions", "terms", "keys", "users")
-    rows = ", ".join(counted(contents.rows.get(table, 0), table[:-1]) for table in tables)
-    return f"{rows} and {counted(contents.files, 'file')}"
+    return ", ".join(counted(rows.get(table, 0), table.removesuffix("s")) for table in tables)

@@ -1,6 +1,7 @@
 """The application: every route, behind the gate."""
 
 from fastapi import FastAPI, Response
+from fastapi.responses import PlainTextResponse
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 
 from comity.server import api
@@ -10,6 +11,7 @@ from comity.server.gate import KINDS, Gate, Refusals, Wording
 from comity.server.learning import add_learning
 from comity.server.openai import add_openai
 from comity.server.perspective import add_perspective
+from comity.server.reference import reference
 from comity.server.service import Service, TheService
 from comity.version import __version__
 
@@ -18,7 +20,8 @@ def create_app(service: Service) -> FastAPI:
     app = FastAPI(
         title="Comity",
         version=__version__,
-        description="Moderation for comments and live chat. Send a key as `Authorization: Bearer KEY`.",
+        description="Comity's own API, beside those of Perspective and OpenAI. "
+        "Send a key from `comity keys add` as `Authorization: Bearer KEY`.",
         lifespan=lambda _: service.running(),
         # FastAPI's own pages load their scripts from elsewhere.
         docs_url=None,
@@ -35,7 +38,10 @@ def create_app(service: Service) -> FastAPI:
     add_console(app)
     add_learning(service)
     app.get("/healthz", tags=["server"])(health)
-    app.get("/metrics", tags=["server"], dependencies=[needs("metrics")], response_class=Response)(metrics)
+    app.get("/metrics", tags=["server"], dependencies=[needs("metrics")], response_class=PlainTextResponse)(
+        metrics
+    )
+    app.get("/docs", include_in_schema=False)(reference)
 
     refusals = Refusals(service, wordings)
     for kind in KINDS:

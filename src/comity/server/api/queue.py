@@ -7,10 +7,9 @@ from pydantic import BaseModel, Field
 
 from comity.review import decisions, queue
 from comity.review.decisions import Decision, Ruling
-from comity.server.access import Admin, Reviewer
+from comity.server.access import Reviewer
 from comity.server.api.shapes import Body, Channel, DecisionOut, Id, ItemOut, Json, MessageOut, Name
 from comity.server.service import TheService
-from comity.store import audit
 
 router = APIRouter(tags=["review"])
 
@@ -95,12 +94,3 @@ def relabel(item: Id, body: Labels, service: TheService, caller: Reviewer) -> No
 def undo(decision: Id, service: TheService, caller: Reviewer) -> None:
     """Take a decision back. Its item is pending again. Scope: review."""
     decisions.undo(service.desk, decision, caller.name)
-
-
-@router.get("/audit")
-def get_audit(
-    service: TheService, _: Admin, before: Annotated[int | None, Query(ge=0, lt=2**53)] = None
-) -> list[Json]:
-    """Who did what, a hundred entries at a time, the newest first. Scope: admin."""
-    with service.desk.store.read() as connection:
-        return audit.entries(connection, before)

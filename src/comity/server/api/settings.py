@@ -3,12 +3,23 @@
 from typing import Annotated
 
 from fastapi import APIRouter
-from pydantic import Field
+from pydantic import BaseModel, Field
 
-from comity.lexicon.terms import State
+from comity.lexicon.terms import Origin, State
 from comity.review import channels, rulebook, terms
 from comity.server.access import Admin, Reviewer
-from comity.server.api.shapes import Body, Channel, Community, Id, Json, Name, Seconds, Text
+from comity.server.api.shapes import (
+    Body,
+    Channel,
+    ChatVerdictOut,
+    Community,
+    Id,
+    Json,
+    MessageOut,
+    Name,
+    Seconds,
+    Text,
+)
 from comity.server.service import TheService
 from comity.store.schema import EVERYWHERE
 
@@ -50,7 +61,68 @@ class Preview(RulesIn):
     knowledge: Knowledge | None = None
 
 
-@router.get("/channels")
+class ChannelOut(BaseModel):
+    name: str
+    created: float
+    category: str | None
+    live: bool
+    knowledge: list[str]
+    pending: int
+
+
+class WatchOut(BaseModel):
+    channel: str
+    account: str
+    author: str
+    created: float
+
+
+class TermOut(BaseModel):
+    id: int
+    channel: str
+    term: str
+    norm: str
+    origin: Origin
+    state: State
+    until: float | None
+    score: float | None
+    parent: str | None = Field(description="The known term that this is a new spelling of.")
+    created: float
+    decided: float | None
+
+
+class TermWithEvidence(TermOut):
+    examples: list[MessageOut]
+
+
+class Matches(BaseModel):
+    term: str
+    searched: int
+    total: int
+    messages: list[MessageOut] = Field(description="The newest of them.")
+
+
+class RulesOut(BaseModel):
+    channel: str
+    text: str | None = Field(description="Null if none are stored here.")
+    version: int
+
+
+class ChangedVerdict(BaseModel):
+    message: MessageOut
+    before: ChatVerdictOut
+    after: ChatVerdictOut
+
+
+class PreviewOut(BaseModel):
+    messages: int
+    flagged_before: int
+    flagged_after: int
+    changed: int
+    changes: list[ChangedVerdict] = Field(description="The newest of them.")
+
+
+@router.get("/channels", response_model=list[ChannelOut])
 def get_channels(service: TheService, _: Reviewer) -> list[Json]:
     """Every channel, with its number of pending items. Scope: review."""
     return channels.list_channels(service.desk)
@@ -62,7 +134,7 @@ def change_channel(channel: Channel, body: ChannelChange, service: TheService, c
     channels.change_channel(service.desk, channel, caller.name, **body.model_dump(exclude_unset=True))
 
 
-@router.get("/channels/{channel}/watches")
+@router.get("/channels/{channel}/watches", response_model=list[WatchOut])
 def get_watches(channel: Channel, service: TheService, _: Reviewer) -> list[Json]:
     """The watched accounts. Scope: review."""
     return channels.list_watches(service.desk, channel)
@@ -80,7 +152,7 @@ def unwatch(channel: Channel, account: Name, service: TheService, caller: Review
     channels.unwatch(service.desk, channel, account, caller.name)
 
 
-@router.get("/terms")
+@router.get("/terms", response_model=list[TermWithEvidence])
 def get_terms(
     service: TheService, _: Reviewer, channel: Community | None = None, state: State | None = None
 ) -> list[Json]:
@@ -88,7 +160,7 @@ def get_terms(
     return terms.list_terms(service.desk, channel, state)
 
 
-@router.put("/terms")
+@router.put("/terms", response_model=TermOut)
 def put_term(body: TermIn, service: TheService, caller: Reviewer) -> Json:
     """Add, accept, block or allow a term, in a channel or everywhere. Scope: review."""
     return terms.set_term(
@@ -102,25 +174,25 @@ def remove_term(term: Id, service: TheService, caller: Reviewer) -> None:
     terms.remove_term(service.desk, term, caller.name)
 
 
-@router.get("/terms/matches")
+@router.get("/terms/matches", response_model=Matches)
 def get_matches(term: Name, service: TheService, _: Reviewer, channel: Community = EVERYWHERE) -> Json:
     """The recent messages that a term would match. Scope: review."""
     return terms.past_matches(service.desk, channel, term)
 
 
-@router.get("/rules")
+@router.get("/rules", response_model=RulesOut)
 def get_rules(service: TheService, _: Reviewer, channel: Community = EVERYWHERE) -> Json:
     """The stored rules of a channel or of the server. Scope: review."""
     return rulebook.get_rules(service.desk, channel)
 
 
-@router.put("/rules")
+@router.put("/rules", response_model=RulesOut)
 def put_rules(body: RulesChange, service: TheService, caller: Admin) -> Json:
     """Replace them. Errors name their lines. Scope: admin."""
     return rulebook.put_rules(service.desk, body.channel, body.text, caller.name, body.version)
 
 
-@router.post("/rules/preview")
+@router.post("/rules/preview", response_model=PreviewOut)
 def preview(body: Preview, service: TheService, _: Reviewer) -> Json:
     """The verdicts on recent chat that other rules or statements would change. Scope: review."""
     return rulebook.preview(service.desk, body.channel, body.text, body.knowledge)
