@@ -1,5 +1,6 @@
 import typer
 
+from recipe.acting import choose_acting
 from recipe.corpus import build_corpus
 from recipe.finish import finish
 from recipe.heads import train_heads
@@ -17,5 +18,6 @@ app.command("screen")(train_screen)
 app.command("heads")(train_heads)
 app.command("finish")(finish)
 app.command("risk")(train_risk)
+app.command("acting")(choose_acting)
 app.command("perspective")(fit_scale)
 app()

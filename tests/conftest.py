@@ -21,6 +21,14 @@ def home(tmp_path, monkeypatch):
     return tmp_path / "home"
 
 
+@pytest.fixture(autouse=True)
+def no_real_youtube(monkeypatch):
+    """These are no addresses, so a test with no fake connects to nothing."""
+    for service in ("API", "AUTH"):
+        monkeypatch.setenv(f"COMITY_YOUTUBE_{service}_URL", "nowhere")
+    monkeypatch.delenv("COMITY_YOUTUBE_API_KEY", raising=False)
+
+
 @pytest.fixture
 def moderator():
     return Moderator()

@@ -51,7 +51,7 @@ class Moderator:
         lexicon: str | Path | Lexicon | None = None,
     ) -> None:
         self.model = model_folder.load(model)
-        self.model_version, self.effort = self.model.version, effort
+        self.model_version = self.model.version
         self.score_names = self.model.names
         self.risk = self.model.risk or model_folder.load_risk()
         self.rules = rules if isinstance(rules, Rules) else self._read_rules(rules)
@@ -81,7 +81,7 @@ class Moderator:
     def fingerprint(self) -> str:
         """Changes whenever the model, the rules, the effort or the user's terms do."""
         terms = storage.dumps(self._current()[0].user)
-        settings = self.model_version, repr(self.rules), self.effort, terms
+        settings = self.model_version, repr(self.rules), self._scorer.effort, terms
         return blake2b(json.dumps(settings).encode(), digest_size=8).hexdigest()
 
     @property

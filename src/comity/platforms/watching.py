@@ -4,7 +4,7 @@ import asyncio
 from collections import Counter, deque
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from typing import BinaryIO
+from typing import Any, BinaryIO, Generic, Never, TypeVar
 
 from comity.chat.channel import Channel, judge_chat
 from comity.message import Message, Removal
@@ -16,22 +16,24 @@ from comity.replaying.playback import Row
 _MOST_WAITING, _BATCH = 100_000, 1000
 
 Batch = list[tuple[str, Heard]]
+#: What else the owner of an inbox puts in it.
+Extra = TypeVar("Extra")
 #: What was heard, in order, with a `Row` in place of each message.
 Shown = list[tuple[str, Row | Removal | Stream | Notice]]
 
 
-class Inbox:
+class Inbox(Generic[Extra]):
     """What the channels have reported. Whatever comes while one batch is worked on forms the next."""
 
     def __init__(self) -> None:
-        self._waiting: deque[tuple[str, Heard]] = deque()
+        self._waiting: deque[tuple[str, Heard | Extra]] = deque()
         self._skipped: Counter[str] = Counter()
         self._stirred, self._closed = asyncio.Event(), False
 
     def sink(self, channel: str) -> "_Sink":
         return _Sink(self, channel)
 
-    def put(self, channel: str, heard: Heard) -> None:
+    def put(self, channel: str, heard: Heard | Extra) -> None:
         if len(self._waiting) >= _MOST_WAITING and isinstance(heard, Message):
             self._skipped[channel] += 1
         else:
@@ -42,7 +44,7 @@ class Inbox:
         self._closed = True
         self._stirred.set()
 
-    async def take(self) -> Batch:
+    async def take(self) -> list[tuple[str, Heard | Extra]]:
         """The next batch. It is empty once the inbox is closed and all has been taken."""
         while not (self._waiting or self._closed):
             self._stirred.clear()
@@ -55,7 +57,7 @@ class Inbox:
 
 
 class _Sink:
-    def __init__(self, inbox: Inbox, channel: str) -> None:
+    def __init__(self, inbox: Inbox[Any], channel: str) -> None:
         self._inbox, self._channel = inbox, channel
 
     def chat(self, event: Message | Removal, history: bool = False) -> None:
@@ -84,7 +86,7 @@ class Watch:
 
         Whatever has come by then is still judged. Raises `PlatformError` if the last chat ends with one.
         """
-        inbox, left = Inbox(), set(targets)
+        inbox, left = Inbox[Never](), set(targets)
 
         async def follow(target: str) -> None:
             try:
@@ -109,7 +111,7 @@ class Watch:
                 inbox.close()
                 await working
 
-    async def _work(self, inbox: Inbox) -> None:
+    async def _work(self, inbox: Inbox[Never]) -> None:
         while batch := await inbox.take():
             await asyncio.to_thread(self._judge, batch)
 

@@ -1,5 +1,6 @@
 """Storing what moderators did on the platform, as decisions."""
 
+import math
 from typing import Any
 
 from sqlalchemy import Connection, Row, select
@@ -29,11 +30,11 @@ def store_removal(desk: Desk, connection: Connection, channel: str, removal: Rem
         return []
     item = connection.execute(select(items).where(items.c.id == message.item_id)).first()
     # Someone in danger still needs a person, whatever became of the message.
-    if item and (item.state == "decided" or item.urgency >= IN_DANGER):
+    if item and (item.urgency >= IN_DANGER or _is_settled(connection, item, removal)):
         return [item.id]
     own = (
         item.id
-        if item and item.size == 1
+        if item and item.size == 1 and item.state == "pending"
         else new_item(connection, message, item.reason if item else "removed")
     )
     decision = Decision(
@@ -44,6 +45,14 @@ def store_removal(desk: Desk, connection: Connection, channel: str, removal: Rem
     )
     decisions.record(desk, connection, own, decision)
     return [own, item.id] if item and item.id != own else [own]
+
+
+def _is_settled(connection: Connection, item: Row[Any], removal: Removal) -> bool:
+    """A moderator who goes further than an automatic decision did replaces it."""
+    made = decisions.standing(connection, item.id)
+    if not made or made.source != "automatic" or removal.kind == "delete":
+        return item.state == "decided"
+    return made.action == "ban" or (removal.seconds or math.inf) <= (made.seconds or 0)
 
 
 def _subject(connection: Connection, channel: str, removal: Removal) -> Row[Any] | None:

@@ -9,6 +9,7 @@ from comity.server.access import needs
 from comity.server.console import add_console
 from comity.server.gate import KINDS, Gate, Refusals, Wording
 from comity.server.learning import add_learning
+from comity.server.live import add_live
 from comity.server.openai import add_openai
 from comity.server.perspective import add_perspective
 from comity.server.reference import reference
@@ -35,6 +36,7 @@ def create_app(service: Service) -> FastAPI:
     add_perspective(app, service, wordings)
     add_openai(app, service, wordings)
     app.include_router(api.router)
+    add_live(app, service)
     add_console(app)
     add_learning(service)
     app.get("/healthz", tags=["server"])(health)

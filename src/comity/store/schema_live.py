@@ -20,8 +20,8 @@ connections = Table(
     Column("progress", Double, nullable=False, default=0),  # when an action last went through
     Column("state", Words, nullable=False),  # starting, connected, problem, failed or ended
     Column("note", Words),
-    Column("following", Boolean, nullable=False, default=False),
-    Column("heard", Double),  # up to when its chat is stored
+    Column("following", Boolean, nullable=False, default=False),  # whether it has connected since it started
+    Column("heard", Double),  # when it was last known to be followed
     Column("owner", Words),
     Column("lease", Double, nullable=False, default=0),
     UniqueConstraint("platform", "target"),

@@ -1,0 +1,1 @@
+"""Live channels: their connections, and turning decisions into actions on a platform."""

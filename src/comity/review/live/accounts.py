@@ -1,0 +1,94 @@
+"""What has been done to an account, by Comity or on the platform, and what follows for the next action."""
+
+import time
+from collections.abc import Sequence
+from typing import Any
+
+from sqlalchemy import Connection, Row, select
+
+from comity.message import Removal
+from comity.review.live.connections import link_of
+from comity.review.live.outbox import IN_EFFECT, has_run_out
+from comity.rules.actions import Action
+from comity.store.schema import messages
+from comity.store.schema_live import actions
+
+# A message that arrives this soon after an action was on its way before it.
+IN_FLIGHT_SECONDS = 2.0
+# How far apart our clock and the platform's may put one action, and its two readings of a length.
+_ECHO_SECONDS, _ROUNDING = 30, 5
+_REMEMBERED = 200
+
+
+def record_of(connection: Connection, link: Row[Any], account: str) -> Sequence[Row[Any]]:
+    """The newest actions on an account and its messages, the newest first."""
+    query = (
+        select(actions)
+        .join(messages, messages.c.id == actions.c.message_id)
+        .where(messages.c.account == account, messages.c.channel == link.channel)
+        .where(actions.c.target == link.target)
+    )
+    return connection.execute(query.order_by(actions.c.id.desc()).limit(_REMEMBERED)).all()
+
+
+def newest_message(connection: Connection, link: Row[Any], account: str) -> Row[Any] | None:
+    own = select(messages).where(messages.c.account == account, messages.c.channel == link.channel)
+    newest = own.where(messages.c.source == link.platform).order_by(messages.c.id.desc())
+    return connection.execute(newest.limit(1)).first()
+
+
+def strength(row: Row[Any]) -> tuple[int, int]:
+    return Action(row.kind, row.seconds).strength
+
+
+def _standing(record: Sequence[Row[Any]], *states: str) -> list[Row[Any]]:
+    return [row for row in record if row.state in states and not (row.void or row.lift)]
+
+
+def cover(record: Sequence[Row[Any]], action: Row[Any], message: Row[Any]) -> Row[Any] | None:
+    """An action at least as strong that has already answered for this message."""
+    since = message.received - IN_FLIGHT_SECONDS
+    taken = _standing(record, "done", "unsure", "theirs")
+    return next((row for row in taken if row.finished >= since and strength(row) >= strength(action)), None)
+
+
+def is_upheld(record: Sequence[Row[Any]], lift: Row[Any]) -> bool:
+    """A platform has one restraint for an account, so a lift would also end any other that stands."""
+    others = [row for row in _standing(record, *IN_EFFECT, "theirs") if not has_run_out(row)]
+    return any(
+        strength(row) >= strength(lift) or (row.state == "theirs" and row.kind == lift.kind) for row in others
+    )
+
+
+def free(connection: Connection, record: Sequence[Row[Any]]) -> None:
+    """The account has been unbanned."""
+    ended = [row.id for row in _standing(record, *IN_EFFECT, "theirs") if row.kind in ("timeout", "ban")]
+    connection.execute(actions.update().where(actions.c.id.in_(ended)).values(void=True))
+
+
+def note_removal(connection: Connection, channel: str, removal: Removal) -> bool:
+    """Keep a ban or a timeout that the platform reports. Return False if it is the echo of one of ours.
+
+    A connector leaves those out, but it may not know of what was sent before a restart or by another server.
+    """
+    if removal.kind == "delete" or not removal.author_id or not (link := link_of(connection, channel)):
+        return True
+    record, now = record_of(connection, link, removal.author_id), time.time()
+    if any(_is_echo(removal, row) for row in record):
+        return False
+    if removal.kind == "unban":
+        free(connection, record)
+    elif message := newest_message(connection, link, removal.author_id):
+        seconds = min(round(removal.seconds), 2**31 - 1) if removal.seconds else None
+        theirs = {"kind": removal.kind, "seconds": seconds, "state": "theirs", "message_id": message.id}
+        when = {"created": now, "finished": min(removal.time or now, now)}
+        connection.execute(actions.insert().values(channel=channel, target=link.target, **theirs, **when))
+    return True
+
+
+def _is_echo(removal: Removal, row: Row[Any]) -> bool:
+    if row.state not in ("sending", "done", "unsure") or abs(row.sent - (removal.time or 0)) > _ECHO_SECONDS:
+        return False
+    if row.lift:
+        return removal.kind == "unban"
+    return removal.kind == row.kind and abs((removal.seconds or 0) - (row.seconds or 0)) <= _ROUNDING

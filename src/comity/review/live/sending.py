@@ -1,0 +1,156 @@
+"""Taking actions out of the outbox, and storing what became of them. Only a channel's owner does this."""
+
+import time
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from sqlalchemy import Connection, Row, select
+
+from comity.review import decisions as deciding
+from comity.review import queue
+from comity.review.desk import Desk
+from comity.review.live import accounts, outbox
+from comity.review.live.connections import link_of, set_link
+from comity.review.live.outbox import OPEN, State
+from comity.review.live.targets import protection
+from comity.review.orders import Ban, Delete, Lift, Order, Timeout, Warn
+from comity.store import audit
+from comity.store.schema import decisions, items, messages
+from comity.store.schema_live import actions, connections
+
+COMITY = "Comity"
+# An action is dropped when neither it nor any other of its channel has gone through for this long.
+STALE_SECONDS, STALE_AUTOMATIC_SECONDS = 600.0, 120.0
+_MOST_TRIES = 30
+# How many actions one transaction may settle without sending any.
+_AT_ONCE = 50
+
+
+class Job(NamedTuple):
+    """:param doubt: whether it was sent at `action.sent` already, with no sure answer."""
+
+    action: Row[Any]
+    platform: str
+    order: Order
+    doubt: bool
+
+
+def channels_with_work(desk: Desk, server: str) -> Sequence[str]:
+    busy = select(actions.c.channel).where(actions.c.state.in_(OPEN))
+    mine = select(connections.c.channel).where(connections.c.owner == server, connections.c.channel.in_(busy))
+    with desk.store.read() as connection:
+        return connection.scalars(mine).all()
+
+
+def claim(desk: Desk, channel: str, server: str) -> Job | None:
+    """The channel's next action, stored as being sent. Lifts go first, and bulk actions after others."""
+    given_back: list[int] = []
+    order = actions.c.state != "sending", ~actions.c.lift, actions.c.tries, actions.c.bulk, actions.c.id
+    pending = select(actions).where(actions.c.channel == channel, actions.c.state.in_(OPEN)).order_by(*order)
+    with desk.store.write() as connection:
+        if not (link := link_of(connection, channel)) or link.owner != server:
+            return None
+        if not link.acting:
+            outbox.cancel(connection, actions.c.channel == channel, "Acting was switched off.")
+        for row in _stale(connection, link):
+            note = f"Dropped, since it could not be sent in time. {row.note or ''}".strip()
+            given_back += _close(desk, connection, row, "stale", note)
+        rows = connection.execute(pending.limit(_AT_ONCE)).all()
+        job = next(filter(None, (_prepare(connection, link, row) for row in rows)), None)
+    queue.announce(desk, given_back)
+    return job
+
+
+def _stale(connection: Connection, link: Row[Any]) -> Sequence[Row[Any]]:
+    now, waiting = time.time(), select(actions).where(actions.c.channel == link.channel)
+    found: list[Row[Any]] = []
+    for automatic, seconds in ((True, STALE_AUTOMATIC_SECONDS), (False, STALE_SECONDS)):
+        if link.progress < now - seconds:
+            old = waiting.where(actions.c.state == "waiting", actions.c.created < now - seconds)
+            found += connection.execute(old.where(actions.c.automatic == automatic))
+    return found
+
+
+def _prepare(connection: Connection, link: Row[Any], row: Row[Any]) -> Job | None:
+    """Settle an action that is not to be sent, and claim any other."""
+    message = connection.execute(select(messages).where(messages.c.id == row.message_id)).one()
+    doubt = row.state == "sending"
+    if not doubt:
+        if needless := _needless(connection, link, row, message):
+            _set(connection, row, **{"finished": time.time()} | needless)
+            return None
+        row = _set(connection, row, state="sending", sent=time.time(), tries=row.tries + 1)
+    return Job(row, link.platform, _order(connection, row, message), doubt)
+
+
+def _needless(connection: Connection, link: Row[Any], row: Row[Any], message: Row[Any]) -> dict[str, Any]:
+    if row.lift:
+        if accounts.is_upheld(accounts.record_of(connection, link, message.account), row):
+            return {"state": "cancelled", "note": "Not lifted: another decision on this account stands."}
+        return {}
+    if protection([accounts.newest_message(connection, link, message.account) or message]):
+        return {"state": "protected", "note": "Spared: the author now helps to run the channel."}
+    if row.kind == "delete":
+        return {}
+    if not message.author_id:
+        return {"state": "failed", "note": "The platform gave no id for this author."}
+    if other := accounts.cover(accounts.record_of(connection, link, message.account), row, message):
+        note = f"Not sent: the account already had a {'warning' if other.kind == 'warn' else other.kind}."
+        return {"state": "covered", "note": note, "finished": other.finished, "handle": other.handle}
+    return {}
+
+
+def _order(connection: Connection, row: Row[Any], message: Row[Any]) -> Order:
+    if row.lift:
+        return Lift(message.author_id, row.handle)
+    if row.kind == "delete":
+        return Delete(message.external_id)
+    norms = connection.scalar(select(items.c.norms).where(items.c.id == message.item_id)) or ""
+    named = ", ".join(norm.replace("_", " ") for norm in norms.split())
+    reason = f"Against the chat's rules{named and ': '}{named}"[:500]
+    if row.kind == "timeout":
+        return Timeout(message.author_id, row.seconds, reason)
+    return Warn(message.author_id, reason) if row.kind == "warn" else Ban(message.author_id, reason)
+
+
+def finish(desk: Desk, job: Job, state: State, note: str | None = None, handle: str | None = None) -> None:
+    """:param state: `waiting` to have it sent again."""
+    same = select(actions).where(actions.c.id == job.action.id, actions.c.tries == job.action.tries)
+    with desk.store.write() as connection:
+        if not (row := connection.execute(same.where(actions.c.state == "sending")).first()):
+            return
+        if state == "waiting" and row.void:
+            state, note = "cancelled", "Undone before it was sent."
+        elif state == "waiting" and row.tries >= _MOST_TRIES:
+            state = "failed"
+        if state == "waiting":
+            _set(connection, row, state=state, note=note)
+            return
+        given_back = _close(desk, connection, _set(connection, row, handle=handle or row.handle), state, note)
+    queue.announce(desk, given_back)
+
+
+def _close(desk: Desk, connection: Connection, row: Row[Any], state: State, note: str | None) -> list[int]:
+    """Return the item that goes back to the queue, because nothing came of its automatic decision."""
+    row = _set(connection, row, state=state, note=note, finished=time.time())
+    decision = connection.execute(select(decisions).where(decisions.c.id == row.decision_id)).one()
+    did = f"{'lift' if row.lift else 'send'} {row.kind}"
+    audit.record(connection, COMITY, did, row.channel, item=decision.item_id, outcome=state)
+    if state == "done":
+        set_link(connection, row.channel, progress=row.finished)
+    if state == "done" and row.lift:
+        account = connection.scalar(select(messages.c.account).where(messages.c.id == row.message_id))
+        accounts.free(connection, accounts.record_of(connection, row, account or ""))
+    elif state in outbox.IN_EFFECT and row.void:
+        outbox.reverse(connection, row)
+    hopeful = select(actions.c.id).where(
+        actions.c.decision_id == decision.id, actions.c.state.in_((*OPEN, *outbox.IN_EFFECT))
+    )
+    if row.automatic and not decision.undone and not connection.scalar(hopeful.limit(1)):
+        return [deciding.retract(desk, connection, decision.id, COMITY).item_id]
+    return []
+
+
+def _set(connection: Connection, row: Row[Any], **values: Any) -> Row[Any]:
+    changed = actions.update().where(actions.c.id == row.id).values(values)
+    return connection.execute(changed.returning(actions)).one()

@@ -1,0 +1,110 @@
+"""From the connectors to the store, in order and in batches."""
+
+import asyncio
+import time
+from collections.abc import Sequence
+from functools import partial
+from itertools import groupby
+from typing import Any, NamedTuple
+
+from prometheus_client import Counter
+
+from comity.message import Message, Removal
+from comity.platforms.recording import Notice, Stream
+from comity.platforms.watching import Inbox
+from comity.review.intake import Post
+from comity.review.live import notices
+from comity.server.live.patience import patiently, stored
+from comity.server.service import Service, log
+
+# A transaction costs as much as dozens of messages, so under load they are this far apart at least.
+_GATHERING_SECONDS = 0.02
+
+
+class Start(NamedTuple):
+    platform: str
+    target: str
+
+
+class _History(NamedTuple):
+    event: Message | Removal
+
+
+class _Sink:
+    def __init__(self, inbox: Inbox[Start | _History], channel: str, since: float) -> None:
+        self._put, self._since = partial(inbox.put, channel), since
+
+    def chat(self, event: Message | Removal, history: bool = False) -> None:
+        # A ban that was stored before a restart would now be laid on its subject's later messages.
+        repeated = isinstance(event, Removal) and not event.message_id and (event.time or 0) <= self._since
+        if not (history and repeated):
+            self._put(_History(event) if history else event)
+
+    def stream(self, category: str | None, live: bool) -> None:
+        self._put(Stream(category, live))
+
+    def notice(self, kind: str, text: str) -> None:
+        self._put(Notice(kind, text))
+
+
+class Feed:
+    """Nothing is dropped while the store refuses, until the inbox is full. That is reported as a gap."""
+
+    def __init__(self, service: Service) -> None:
+        self._service, self._inbox = service, Inbox[Start | _History]()
+        self._platforms: dict[str, str] = {}
+        self._gaps = Counter("comity_gaps", "Gaps in live chat", registry=service.metrics.registry)
+
+    def start(self, channel: str, platform: str, target: str, again: bool) -> _Sink:
+        """:param again: whether this chat has been followed before."""
+        self._inbox.put(channel, Start(platform, target))
+        return _Sink(self._inbox, channel, time.time() if again else 0)
+
+    def close(self) -> None:
+        self._inbox.close()
+
+    async def run(self) -> None:
+        """Store all that comes, until the feed is closed and empty."""
+        while batch := await self._inbox.take():
+            began = time.monotonic()
+            for chatting, run in groupby(
+                batch, lambda pair: isinstance(pair[1], Message | Removal | _History)
+            ):
+                try:
+                    await (self._chat if chatting else self._news)(list(run))
+                except Exception:
+                    log.exception("The state of a live channel could not be stored.")
+            await asyncio.sleep(began + _GATHERING_SECONDS - time.monotonic())
+
+    async def _chat(self, run: Sequence[tuple[str, Any]]) -> None:
+        posts = [
+            Post(channel, heard.event, self._platforms[channel], True)
+            if isinstance(heard, _History)
+            else Post(channel, heard, self._platforms[channel])
+            for channel, heard in run
+        ]
+        try:
+            await patiently(partial(self._service.take, posts))
+        except Exception as error:
+            if len(run) > 1:  # one bad message must not take the others with it
+                await self._chat(run[: len(run) // 2])
+                await self._chat(run[len(run) // 2 :])
+            else:
+                log.error("A message in %s could not be judged (%s).", run[0][0], type(error).__name__)
+                await self._news([(run[0][0], Notice("gap", "One message could not be judged."))])
+
+    async def _news(self, run: Sequence[tuple[str, Any]]) -> None:
+        self._platforms |= {channel: heard.platform for channel, heard in run if isinstance(heard, Start)}
+        self._gaps.inc(await stored(partial(self._store_notices, run, time.time())))
+        if streams := {channel: heard for channel, heard in run if isinstance(heard, Stream)}:
+            await stored(partial(notices.set_streams, self._service.desk, streams))
+
+    def _store_notices(self, run: Sequence[tuple[str, Any]], now: float) -> int:
+        gaps = 0
+        with self._service.desk.store.write() as connection:
+            for channel, heard in run:
+                if isinstance(heard, Start):
+                    notices.begin(connection, channel, heard.target)
+                elif isinstance(heard, Notice):
+                    gaps += notices.note(connection, channel, *heard, now)
+        return gaps
