@@ -118,6 +118,12 @@ def test_revoked_tokens_are_dropped(twitch):
     assert not any(token in TokenFile("twitch").path.read_text() for token in twitch.auth.issued)
 
 
+def test_a_home_that_cannot_hold_the_tokens_is_named(comity, twitch, home):
+    home.write_text("a file")
+    twitch.auth.approver = "modfox"
+    assert "write in COMITY_HOME" in comity("login", "twitch", "--client-id", CLIENT_ID).err
+
+
 def test_a_damaged_file_is_named_and_can_be_replaced(comity, twitch):
     twitch.log_in()
     path = TokenFile("twitch").path

@@ -70,6 +70,25 @@ def test_a_name_that_comes_too_late_makes_no_second_removal(twitch, heard, monke
     assert [one.kind for one in heard.removals] == ["ban", "unban"]
 
 
+def test_a_removal_comes_before_its_subjects_next_message(twitch, heard):
+    order, twitch.events.delay = [], 0.2
+    heard.chat = order.append
+    twitch.by_hand("timeout", FOX, "ann", 1)
+    twitch.say(FOX, "ann", "sorry", tmi_sent_ts=twitch.stamp() + 1000)
+    until(lambda: len(order) == 2)
+    assert (order[0].kind, order[1].text) == ("timeout", "sorry")
+
+
+def test_stopping_reports_a_removal_that_still_waits_for_its_name(twitch, heard, monkeypatch):
+    monkeypatch.setattr(timing, "ECHO", 600)
+    twitch.events.freeze()
+    twitch.by_hand("ban", FOX, "ann")
+    twitch.say(FOX, "bo", "gone")
+    until(lambda: heard.messages)
+    heard.following.cancel()
+    assert until(lambda: heard.removals)[0].author == "ann"
+
+
 def test_eventsub_covers_for_a_dropped_chat(twitch, heard):
     twitch.chat.down = True
     twitch.chat.drop()

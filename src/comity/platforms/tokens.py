@@ -3,7 +3,8 @@
 import asyncio
 import json
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field
 
 from filelock import FileLock
@@ -43,6 +44,8 @@ class TokenFile:
             return Tokens(**json.loads(self.path.read_bytes()))
         except FileNotFoundError:
             return None
+        except OSError as error:
+            raise self._unusable(error) from None
         except (ValueError, TypeError):
             raise PlatformError(
                 f"{self.path} is damaged. Log in again: comity login {self._platform}"
@@ -71,9 +74,19 @@ class TokenFile:
 
         return await asyncio.to_thread(swap)
 
-    def _lock(self) -> FileLock:
-        self.path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        return FileLock(self.path.with_suffix(".lock"))
+    @contextmanager
+    def _lock(self) -> Iterator[None]:
+        try:
+            self.path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+            with FileLock(self.path.with_suffix(".lock")):
+                yield
+        except OSError as error:
+            raise self._unusable(error) from None
+
+    def _unusable(self, error: OSError) -> PlatformError:
+        return PlatformError(
+            f"Cannot use {self.path} ({error.strerror}). This user must be able to write in COMITY_HOME."
+        )
 
     def _write(self, tokens: Tokens) -> None:
         with replacing(self.path) as draft:

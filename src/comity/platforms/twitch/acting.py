@@ -65,11 +65,11 @@ async def _send(helix: Helix, ledger: Ledger, deed: Deed, where: Moderating) -> 
         if not (isinstance(error, Refused) and _was_so(deed, error)):
             raise
         if deed.kind == "unban":
-            await ledger.note(deed, time.time(), True)
+            await ledger.keep(deed, time.time(), True)
         known = ledger.sentence(deed.channel, deed.subject)
         return deed.kind == "ban" and bool(known.ours if known else await ledger.attempts(deed))
     await ledger.answered(attempt)
-    await ledger.note(deed, time.time(), True)
+    await ledger.keep(deed, time.time(), True)
     return True
 
 

@@ -83,6 +83,10 @@ class Ledger:
         self._turns: WeakValueDictionary[tuple[str, str], asyncio.Lock] = WeakValueDictionary()
         self._loading, self._loaded = asyncio.Lock(), False
 
+    @property
+    def is_on_disk(self) -> bool:
+        return self._path.exists() or self._tokens.exists()
+
     async def load(self) -> None:
         async with self._loading:
             if not self._loaded:
@@ -135,20 +139,27 @@ class Ledger:
         found = self._sentences.get(_digest(channel, account))
         return found if found and found.until > time.time() else None
 
-    async def note(self, deed: Deed, since: float, ours: bool) -> None:
+    def note(self, deed: Deed, since: float, ours: bool) -> None:
         """Take in a ban, a timeout or their end. News can come out of order, so the longer one stands."""
         key = _digest(deed.channel, deed.subject)
         if deed.kind == "unban":
             self._sentences.pop(key, None)
-            await self._run(("DELETE FROM sentences WHERE key = ?", key))
         elif deed.kind in ("timeout", "ban"):
             sentence = Sentence(since, since + (deed.seconds or float("inf")), ours)
             if (known := self._sentences.pop(key, None)) and known.until > sentence.until:
                 sentence = known._replace(ours=known.ours and ours)
             refreshed(self._sentences, key, sentence, _MOST_KEPT)
+
+    async def keep(self, deed: Deed, since: float, ours: bool) -> None:
+        """As `note`, and on disk too."""
+        self.note(deed, since, ours)
+        key = _digest(deed.channel, deed.subject)
+        if deed.kind == "unban":
+            await self._run(("DELETE FROM sentences WHERE key = ?", key))
+        elif deed.kind in ("timeout", "ban"):
             await self._run(
                 ("DELETE FROM sentences WHERE since < ?", since - LONGEST_TIMEOUT),
-                ("REPLACE INTO sentences VALUES (?, ?, ?, ?)", key, *sentence),
+                ("REPLACE INTO sentences VALUES (?, ?, ?, ?)", key, *self._sentences[key]),
             )
 
     def spoke(self, channel: str, account: str) -> None:
@@ -160,7 +171,7 @@ class Ledger:
         """The last statement's rows, after one transaction."""
 
         def run() -> list[Any]:
-            if not (self._path.exists() or self._tokens.exists()):
+            if not self.is_on_disk:
                 return []
             with closing(sqlite3.connect(self._path, timeout=30)) as connection, connection:
                 connection.executescript(_TABLES)

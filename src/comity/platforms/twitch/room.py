@@ -36,13 +36,17 @@ class Seen:
 
 @dataclass(eq=False)
 class _Action:
-    """A moderator's action. A warning has no `removal`."""
+    """A moderator's action. A warning has no `removal`.
+
+    :param then: its subject's later messages, which wait so that it is not taken to be about them.
+    """
 
     deed: Deed
     removal: Removal | None
     when: float
     source: Source
     arrived: float = field(default_factory=time.time)
+    then: list[Message] = field(default_factory=list)
     complete: asyncio.Event = field(default_factory=asyncio.Event)
     reported: asyncio.Event = field(default_factory=asyncio.Event)
 
@@ -86,8 +90,11 @@ class Room:
         action = _Action(deed, removal, removal.time or 0, source)
         if twin := self._twin(action):
             _merge(twin, action)
-        else:
+        elif self._ledger.is_on_disk:
             self._queue(action)
+        else:  # with no login, it is not ours and no name will follow
+            self._ledger.note(deed, action.arrived, False)
+            self.sink.chat(removal)
 
     def warned(self, deed: Deed, when: float) -> None:
         self._queue(_Action(deed, None, when, "eventsub"))
@@ -121,6 +128,10 @@ class Room:
             refreshed(self._copies, source_id, message.id, _SHARED_REMEMBERED)
         if message.author_id:
             self._ledger.spoke(self.name, message.author_id)
+        for action in reversed(self._pending):
+            if action.deed.subject == message.author_id and action.when < (message.time or 0):
+                action.then.append(message)
+                return
         self.sink.chat(message)
 
     def _queue(self, action: _Action) -> None:
@@ -149,9 +160,11 @@ class Room:
         async with self._ledger.turn(action.deed):
             ours = await self._ledger.claim(action.deed, action.when)
             if not (ours and ours.answered):
-                await self._ledger.note(action.deed, action.arrived, bool(ours))
+                await self._ledger.keep(action.deed, action.arrived, bool(ours))
         if action.removal and not ours:
             self.sink.chat(action.removal)
+        for message in action.then:
+            self.sink.chat(message)
         self._pending.remove(action)
         action.reported.set()
 

@@ -9,6 +9,7 @@ from comity.platforms.connector import PlatformError, TryLater
 from comity.platforms.twitch import timing
 from comity.platforms.twitch.helix import Helix
 from comity.platforms.twitch.room import Room
+from comity.readers.logs.exports import text_at, texts_in
 
 _AT_ONCE = 100
 
@@ -39,6 +40,6 @@ async def _states(helix: Helix, rooms: list[Room]) -> dict[Room, tuple[str | Non
     by_id = {(await helix.moderating(room.name)).broadcaster_id: room for room in rooms}
     channels = await helix.call("GET", "/channels", {"broadcaster_id": list(by_id)})
     streams = await helix.call("GET", "/streams", {"user_id": list(by_id), "first": _AT_ONCE})
-    live = {stream["user_id"] for stream in streams["data"]}
-    categories = {channel["broadcaster_id"]: channel["game_name"] or None for channel in channels["data"]}
+    live = texts_in(streams["data"], "user_id")
+    categories = {text_at(one, "broadcaster_id"): text_at(one, "game_name") for one in channels["data"]}
     return {room: (categories.get(channel_id), channel_id in live) for channel_id, room in by_id.items()}
