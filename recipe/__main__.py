@@ -4,6 +4,7 @@ from recipe.acting import choose_acting
 from recipe.corpus import build_corpus
 from recipe.finish import finish
 from recipe.heads import train_heads
+from recipe.norms import train_norms
 from recipe.perspective import fit_scale
 from recipe.risk import train_risk
 from recipe.screen import train_screen
@@ -16,6 +17,7 @@ app.command("teacher")(train_teacher)
 app.command("student")(train_student)
 app.command("screen")(train_screen)
 app.command("heads")(train_heads)
+app.command("norms")(train_norms)
 app.command("finish")(finish)
 app.command("risk")(train_risk)
 app.command("acting")(choose_acting)

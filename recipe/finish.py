@@ -1,4 +1,4 @@
-"""Step 6: calibrate, and choose thresholds and gates. All of it rests on dev rows."""
+"""Step 7: calibrate, and choose thresholds and gates. All of it rests on dev rows."""
 
 from dataclasses import replace
 from pathlib import Path
@@ -25,7 +25,7 @@ _WRITTEN_DEV_WEIGHT = 4
 
 def finish(work: Path) -> None:
     """Calibrate the scores."""
-    model, corpus = folder.load(work / "uncalibrated"), Rows.load(work / "corpus.parquet")
+    model, corpus = folder.load(work / "refitted"), Rows.load(work / "corpus.parquet")
     dev, part = corpus.take(corpus.dev & corpus.known.any(axis=1)), model.parts[0]
     screened = screen_logits(part.screen, dev.texts)
     encoded = part.heads.logits(

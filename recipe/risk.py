@@ -1,4 +1,4 @@
-"""Step 7: fit the risk model to the moderated logs, and write the model into the package."""
+"""Step 8: fit the risk model to the moderated logs, and write the model into the package."""
 
 from collections.abc import Collection, Iterable
 from dataclasses import replace
