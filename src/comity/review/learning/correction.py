@@ -1,6 +1,6 @@
 """What a community's model adds to the base model, and scoring with it."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, fields, replace
 from io import BytesIO
 from pathlib import Path
@@ -8,13 +8,13 @@ from pathlib import Path
 import numpy as np
 
 from comity.lexicon.lexicon import Lexicon
-from comity.model.arrays import Floats, Indices
+from comity.model.arrays import Floats, Indices, logit, sigmoid
 from comity.model.model import Model, Part
 from comity.model.scorer import Effort, Scorer
 from comity.model.screen import Features
 from comity.moderator import Moderator
 from comity.rules.rules import Rules
-from comity.text.batch import SEPARATOR
+from comity.text.batch import SEPARATOR, batches
 
 
 class Words:
@@ -45,13 +45,20 @@ class Correction:
 
     :param heads: added to the weights of the heads. The last row is the bias.
     :param words: added to a text's logit for each of the screen's `rows` that it holds.
+    :param scales: in its two rows, how much of the base model's logit is added to it, and a constant.
     """
 
     names: tuple[str, ...]
     heads: Floats
     rows: Indices
     words: Floats
+    scales: Floats
     thresholds: Floats
+
+    @property
+    def slopes(self) -> Floats:
+        """They multiply the whole logit, of which the heads' share is therefore divided by them first."""
+        return 1 + self.scales[0]
 
     def dumps(self) -> bytes:
         np.savez_compressed(file := BytesIO(), **vars(self))
@@ -64,7 +71,7 @@ class Correction:
         return cls(tuple(names.tolist()), *rest)
 
     def applied_to(self, base: Model) -> Model:
-        """The model with these heads and thresholds. The words need a `CorrectedScorer`."""
+        """The model with these heads and thresholds. The rest needs a `CorrectedScorer`."""
         cuts = base.cuts | {
             name: replace(base.cuts[name], threshold=threshold, fast_threshold=threshold)
             for name, threshold in zip(self.names, self.thresholds.tolist(), strict=True)
@@ -73,7 +80,7 @@ class Correction:
 
     def _part(self, base: Model, part: Part) -> Part:
         weights, bias = part.heads.weights.copy(), part.heads.bias.copy()
-        for name, head in zip(self.names, self.heads.T, strict=True):
+        for name, head in zip(self.names, (self.heads / self.slopes).T, strict=True):
             if base.part_for(name) is part:
                 weights[..., part.names.index(name)] += head[:-1]
                 bias[:, part.names.index(name)] += head[-1]
@@ -81,28 +88,24 @@ class Correction:
 
 
 class CorrectedScorer(Scorer):
-    """The words count already in the screen, so that they can send a text on to the encoder."""
+    """The screen knows nothing of what was learned, so under `auto` it settles no text."""
 
-    def __init__(
-        self, base: Model, effort: Effort, watched: Mapping[str, float], correction: Correction
-    ) -> None:
-        super().__init__(correction.applied_to(base), effort, watched)
-        self._correction = correction
-        self._corrected = [self._columns[base.names.index(name)] for name in correction.names]
+    def __init__(self, base: Model, effort: Effort, correction: Correction) -> None:
+        super().__init__(correction.applied_to(base), "fast" if effort == "fast" else "full")
+        self._correction, self._own = correction, [base.names.index(name) for name in correction.names]
 
-    def _screen(self, joined: str) -> tuple[str, Floats]:
-        kept, logits = super()._screen(joined)
-        return kept, logits + self._added(joined, logits)
+    def score(self, texts: Sequence[str], fold: Callable[[Sequence[str]], str] = SEPARATOR.join) -> Floats:
+        found = [self._corrected(fold(batch)) for batch in batches(texts)]
+        return np.concatenate(found) if found else super().score([])
 
-    def _encode(self, folded: list[str], screened: Floats) -> Floats:
-        added = self._added(SEPARATOR.join(folded), screened)
-        return super()._encode(folded, screened - added) + added
-
-    def _added(self, joined: str, like: Floats) -> Floats:
-        words, added = Words(Features(joined), self._correction.rows), np.zeros_like(like)
-        for column, weights in zip(self._corrected, self._correction.words.T, strict=True):
-            added[:, column] = words.by_text(weights)
-        return added
+    def _corrected(self, joined: str) -> Floats:
+        scores, correction = super().score(joined.split(SEPARATOR)), self._correction
+        words = Words(Features(joined), correction.rows)
+        added = np.column_stack([words.by_text(weights) for weights in correction.words.T])
+        scores[:, self._own] = sigmoid(
+            logit(scores[:, self._own]) * correction.slopes + correction.scales[1] + added
+        )
+        return scores
 
 
 class CorrectedModerator(Moderator):
@@ -115,5 +118,5 @@ class CorrectedModerator(Moderator):
         for name, threshold in zip(correction.names, correction.thresholds.tolist(), strict=True):
             if name in self.thresholds and not self.rules.norms[name].limit:
                 self.thresholds[name] = self._limits[self.score_names.index(name)] = threshold
-        self._scorer = CorrectedScorer(self.model, effort, self.thresholds, correction)
+        self._scorer = CorrectedScorer(self.model, effort, correction)
         self.model = self._scorer.model

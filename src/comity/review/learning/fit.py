@@ -5,6 +5,8 @@ share of flags that were upheld. The anchors prevent that: each costs as much as
 """
 
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -14,62 +16,94 @@ from comity.review.learning.correction import Words
 from comity.text.batch import SEPARATOR
 from comity.training.logistic import log_loss, with_ones
 
-# The spread that is expected of what the encoder's features add to a logit, and of one word's weight.
-HEAD_SPREAD, WORD_SPREAD = 1.7, 1.4
+# The spread that is expected of what the encoder's features add to a logit, of a word's weight and of a slope.
+_HEAD_SPREAD, _WORD_SPREAD, _SLOPE_SPREAD = 2.3, 1.4, 0.2
+_GENERAL_HOLD, _CHAT_HOLD = 1.1, 0.25
 _MOST_WORDS = 40_000
 _NEWTON_STEPS, _INNER_STEPS = 8, 20
 
 
-class Problem:
-    """The texts of decisions and then the anchors, on which any number of scores can be fitted.
+class Fit(NamedTuple):
+    """One column of each of a `Correction`'s arrays."""
 
-    :param features: the encoder's, a row for each text.
-    :param held: how firmly each anchor is held.
-    """
+    head: Floats
+    words: Floats
+    scale: Floats
+
+
+class Problem:
+    """Folded texts, on which any number of scores can be fitted. Arrays have a row for each, in this order."""
 
     def __init__(
-        self, decided: Sequence[str], anchors: Sequence[str], features: Floats, held: Floats
+        self, decided: Sequence[str], chat: Sequence[str], general: Sequence[str], features: Floats
     ) -> None:
         self.rows = _commonest_rows(decided)
-        self._words = Words(Features(SEPARATOR.join([*decided, *anchors])), self.rows)
-        self._centre, self._held = features.mean(axis=0), held
+        self._words = Words(Features(SEPARATOR.join([*decided, *chat, *general])), self.rows)
+        self._holds = np.repeat([_CHAT_HOLD, _GENERAL_HOLD], [len(chat), len(general)])
+        self._own = np.arange(len(features)) < len(decided) + len(chat)
+        self._centre = features.mean(axis=0)
         self._basis = _evened(features - self._centre)
         self._inputs = with_ones((features - self._centre) @ self._basis)
 
-    def fit(self, logits: Floats, labels: Floats, weights: Floats) -> tuple[Floats, Floats]:
-        """A head with its bias last, and the words' weights. The arguments are for the decided texts."""
-        logits = np.append(logits, np.zeros_like(self._held))
-        labels, weights = np.append(labels, np.full_like(self._held, 0.5)), np.append(weights, self._held)
+    def fit(self, logits: Floats, labels: Floats, weights: Floats, rescale: bool) -> Fit:
+        """:param labels: like `weights`, for the decided texts alone.
+        :param rescale: also fit a slope and a shift, which only the community's own texts hold back.
+        """
+        scaling = with_ones(_SLOPE_SPREAD * logits) * (self._own & rescale)[:, None]
+        fitted = _Regression(
+            np.hstack([self._inputs, scaling]),
+            self._words,
+            np.append(logits[: len(labels)], np.zeros_like(self._holds)),
+            np.append(labels, np.full_like(self._holds, 0.5)),
+            np.append(weights, self._holds),
+        ).solve()
+        dense, (bias, slope, shift), words = np.split(fitted, np.array([0, 3]) + len(self._centre))
+        head = self._basis @ dense
+        return Fit(
+            np.append(head, bias - self._centre @ head),
+            _WORD_SPREAD * words,
+            np.array([max(_SLOPE_SPREAD * slope, -0.7), shift]),
+        )
 
-        def objective(candidate: Floats) -> float:
-            return (
-                log_loss(logits + self._added(candidate), labels, weights) + float(candidate @ candidate) / 2
-            )
 
-        fitted = np.zeros(self._inputs.shape[1] + len(self.rows))
-        best = objective(fitted)
+@dataclass(frozen=True)
+class _Regression:
+    """Logistic regression on dense inputs and words. Each coefficient has a standard normal prior."""
+
+    inputs: Floats
+    words: Words
+    offsets: Floats
+    labels: Floats
+    weights: Floats
+
+    def solve(self) -> Floats:
+        fitted = np.zeros_like(self._blamed(self.labels))
+        best = self._objective(fitted)
         for _ in range(_NEWTON_STEPS):
-            step = self._newton_step(fitted, sigmoid(logits + self._added(fitted)), labels, weights)
-            sizes = (size for size in 0.5 ** np.arange(8) if objective(fitted - size * step) < best)
+            step = self._newton_step(fitted)
+            sizes = (size for size in 0.5 ** np.arange(8) if self._objective(fitted - size * step) < best)
             fitted = fitted - next(sizes, 0) * step
-            earlier, best = best, objective(fitted)
+            earlier, best = best, self._objective(fitted)
             if earlier - best < 0.01:
                 break
-        dense, words = np.split(fitted, [self._inputs.shape[1]])
-        head = self._basis @ dense[:-1]
-        return np.append(head, dense[-1] - self._centre @ head), WORD_SPREAD * words
+        return fitted
 
-    def _newton_step(self, fitted: Floats, chances: Floats, labels: Floats, weights: Floats) -> Floats:
-        curvature = weights * chances * (1 - chances)
-        gradient = self._blamed(weights * (chances - labels)) + fitted
+    def _objective(self, fitted: Floats) -> float:
+        loss = log_loss(self.offsets + self._added(fitted), self.labels, self.weights)
+        return loss + float(fitted @ fitted) / 2
+
+    def _newton_step(self, fitted: Floats) -> Floats:
+        chances = sigmoid(self.offsets + self._added(fitted))
+        curvature = self.weights * chances * (1 - chances)
+        gradient = self._blamed(self.weights * (chances - self.labels)) + fitted
         return _solve(lambda step: self._blamed(curvature * self._added(step)) + step, gradient)
 
     def _added(self, fitted: Floats) -> Floats:
-        dense, words = np.split(fitted, [self._inputs.shape[1]])
-        return self._inputs @ dense.astype(np.float32) + WORD_SPREAD * self._words.by_text(words)
+        dense, words = np.split(fitted, [self.inputs.shape[1]])
+        return self.inputs @ dense.astype(np.float32) + _WORD_SPREAD * self.words.by_text(words)
 
     def _blamed(self, errors: Floats) -> Floats:
-        return np.append(errors.astype(np.float32) @ self._inputs, WORD_SPREAD * self._words.by_word(errors))
+        return np.append(errors.astype(np.float32) @ self.inputs, _WORD_SPREAD * self.words.by_word(errors))
 
 
 def _commonest_rows(folded: Sequence[str]) -> Indices:
@@ -83,7 +117,7 @@ def _evened(centred: Floats) -> Floats:
     if not variances.any():
         return directions
     scales = (variances + 0.05 * variances.mean()) ** -0.25
-    return directions * scales * HEAD_SPREAD / np.sqrt(variances @ scales**2)
+    return directions * scales * _HEAD_SPREAD / np.sqrt(variances @ scales**2)
 
 
 def _solve(times: Callable[[Floats], Floats], target: Floats) -> Floats:

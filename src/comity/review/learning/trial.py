@@ -25,12 +25,14 @@ from comity.training.metrics import auc
 _NEVER_LEARNED = ("self_harm", "severe_toxicity")
 # A score is refitted once the base model's errors in it add up to this much.
 _LEAST_ERROR = 3
-_GENERAL_HOLD, _CHAT_HOLD = 1.0, 0.25
-_STRENGTHS = (1, 0.85, 0.7, 0.5, 0.25)
+_STRENGTHS = (1, 0.9, 0.8, 0.65, 0.5, 0.25)
 _MOVES, _FALSE_FLAG_COST, _COST_OF_A_MOVE = np.arange(-10, 11) / 100, 2, 30
-_LEAST_GAIN = 0.01
+_LEAST_GAIN, _MORE_WRONG = 0.01, 0.1
+# With fewer held-back texts than this, a gain must also be twice its standard error.
+_FEW_HELD_BACK = 50
 # What counts as no worse: any refit moves a few lines that lie close together.
-TOLERANCE = 0.01
+_TOLERANCE = 0.01
+_MORE_CHAT_FLAGGED = 0.005
 
 
 class Outcome(NamedTuple):
@@ -81,6 +83,8 @@ class Trial:
         self._anchors, self._general = fold(anchors()), fold(list(general_set()))
 
     def run(self, in_use: Correction | None) -> Outcome:
+        if not self._held.texts or not self._train.texts:
+            return Outcome(None, "Too few of the decisions are about different texts.", self._counts)
         if not (fitted := self._fit()):
             return Outcome(None, "The base model already agrees with these decisions.", self._counts)
         safe = self._safe(fitted)
@@ -92,30 +96,32 @@ class Trial:
             **self._compared(*(self._on_general(one, candidate.names) for one in (None, candidate))),
             **self._compared(*(self._on_chat(one, candidate.names) for one in (None, candidate))),
         }
-        reason = _fault(figures) if safe else "It did worse than the base model on the general set."
+        gains = self._losses(in_use) - self._losses(candidate)
+        reason = _fault(figures, gains) if safe else "It did worse than the base model on the general set."
         passed = "It did better on held-back decisions, and no worse on the general set."
         return Outcome(None if reason else candidate, reason or passed, figures)
 
     def _fit(self) -> Correction | None:
         base, train, fast = self._base, self._train, self._effort == "fast"
-        scores = Scorer(base, "fast" if fast else "full").score(train.texts)
-        errors = (train.weights * np.abs(scores - train.labels)).sum(axis=0)
+        scorer = Scorer(base, "fast" if fast else "full")
+        errors = (train.weights * np.abs(scorer.score(train.texts) - train.labels)).sum(axis=0)
         if not (columns := np.flatnonzero(errors >= _LEAST_ERROR).tolist()):
             return None
-        held = [*self._anchors, *self._chat_anchors]
+        texts = [*train.texts, *self._chat_anchors, *self._anchors]
         encoder, head = encoder_and_head(base.parts[0].column(base.names[0]))
         if fast:
-            features: Floats = np.zeros((len(train.texts) + len(held), len(head) - 1), np.float32)
+            features: Floats = np.zeros((len(texts), len(head) - 1), np.float32)
         else:
-            features = worst_windows(encode_all(encoder, [*train.texts, *held]), head)[:, :-1]
-        holds = np.repeat([_GENERAL_HOLD, _CHAT_HOLD], [len(self._anchors), len(self._chat_anchors)])
-        problem = Problem(train.texts, held, features, holds)
+            features = worst_windows(encode_all(encoder, texts), head)[:, :-1]
+        problem = Problem(train.texts, self._chat_anchors, self._anchors, features)
+        logits, names = logit(scorer.score(texts)), tuple(base.names[at] for at in columns)
+        # Communities differ in how much they call toxic. A norm flags, so its scale must stay.
         fits = [
-            problem.fit(logit(scores[:, at]), train.labels[:, at], train.weights[:, at]) for at in columns
+            problem.fit(logits[:, at], train.labels[:, at], train.weights[:, at], name == "toxicity")
+            for at, name in zip(columns, names, strict=True)
         ]
-        heads, words = (np.column_stack(arrays).astype(np.float32) for arrays in zip(*fits, strict=True))
-        names = tuple(base.names[at] for at in columns)
-        fitted = Correction(names, heads, problem.rows, words, self._thresholds(None)[columns])
+        heads, words, scales = (np.column_stack(own).astype(np.float32) for own in zip(*fits, strict=True))
+        fitted = Correction(names, heads, problem.rows, words, scales, self._thresholds(None)[columns])
         return replace(fitted, thresholds=self._best_thresholds(fitted, columns))
 
     def _best_thresholds(self, fitted: Correction, columns: list[int]) -> Floats:
@@ -135,12 +141,16 @@ class Trial:
         def at(strengths: Floats) -> Correction:
             kept, thresholds = strengths > 0, (start + strengths * (fitted.thresholds - start)).round(2)
             names = tuple(np.array(fitted.names)[kept].tolist())
-            heads, words = (
-                (one * strengths)[:, kept].astype(np.float32) for one in (fitted.heads, fitted.words)
+            # A scale changes no ranking, so it gives way last.
+            arrays = (
+                fitted.heads * strengths,
+                fitted.words * strengths,
+                fitted.scales * (2 * strengths).clip(0, 1),
             )
-            return Correction(names, heads, fitted.rows, words, thresholds[kept])
+            heads, words, scales = (one[:, kept].astype(np.float32) for one in arrays)
+            return Correction(names, heads, fitted.rows, words, scales, thresholds[kept])
 
-        least, strengths = self._measures(None, fitted.names) - TOLERANCE, np.zeros(len(fitted.names))
+        least, strengths = self._measures(None, fitted.names) - _TOLERANCE, np.zeros(len(fitted.names))
         for strength in _STRENGTHS:
             tried = np.where(strengths > 0, strengths, strength)
             strengths = tried * (self._measures(at(tried), fitted.names) >= least).all(axis=1)
@@ -149,8 +159,9 @@ class Trial:
         return at(strengths) if strengths.any() else None
 
     def _scores(self, correction: Correction | None, folded: Sequence[str]) -> Floats:
-        settings = self._base, self._effort, self._moderator.thresholds
-        return (CorrectedScorer(*settings, correction) if correction else Scorer(*settings)).score(folded)
+        if correction:
+            return CorrectedScorer(self._base, self._effort, correction).score(folded)
+        return Scorer(self._base, self._effort, self._moderator.thresholds).score(folded)
 
     def _thresholds(self, correction: Correction | None) -> Floats:
         """In the order of the scores."""
@@ -165,7 +176,8 @@ class Trial:
             meant, at = set(ABUSE if name == "toxicity" else [name]), self._base.names.index(name)
             positive = np.array([not meant.isdisjoint(norms) for norms in general_set().values()])
             positive, own = positive[positive | harmless], scores[positive | harmless, at]
-            found.append((auc(positive, own), ((own >= thresholds[at]) == positive).mean()))
+            errors = np.where(own >= thresholds[at], _FALSE_FLAG_COST * ~positive, positive)
+            found.append((auc(positive, own), 1 - errors.mean()))
         return np.array(found)
 
     def _on_general(self, correction: Correction | None, names: Sequence[str]) -> dict[str, float]:
@@ -175,10 +187,11 @@ class Trial:
     def _on_held_back(self, correction: Correction | None) -> dict[str, float]:
         held, scores = self._held, self._scores(correction, self._held.texts)
         wrong = ((scores >= self._thresholds(correction)) != (held.labels >= 0.5)) & (held.weights > 0)
-        return {
-            "loss": log_loss(logit(scores), held.labels, held.weights) / max(len(held.texts), 1),
-            "wrong": int(wrong.any(axis=1).sum()),
-        }
+        return {"loss": float(self._losses(correction).mean()), "wrong": int(wrong.any(axis=1).sum())}
+
+    def _losses(self, correction: Correction | None) -> Floats:
+        held, logits = self._held, logit(self._scores(correction, self._held.texts))
+        return np.array(list(map(log_loss, logits, held.labels, held.weights)))
 
     def _on_chat(self, correction: Correction | None, names: Sequence[str]) -> dict[str, float]:
         flags = self._scores(correction, self._chat) >= self._thresholds(correction)
@@ -190,11 +203,15 @@ class Trial:
         return {key: [round(before[key], 4), round(after[key], 4)] for key in before}
 
 
-def _fault(figures: dict[str, Any]) -> str | None:
+def _fault(figures: dict[str, Any], gains: Floats) -> str | None:
     (loss, new_loss), (wrong, new_wrong) = figures["loss"], figures["wrong"]
     if new_loss >= loss * (1 - _LEAST_GAIN):
         return "It did no better than the model before it on held-back decisions."
-    if new_wrong > wrong:
-        return "It got more held-back decisions wrong than the model before it."
+    if len(gains) < _FEW_HELD_BACK and gains.mean() * np.sqrt(len(gains) - 1) <= 2 * gains.std():
+        return "With so few held-back decisions, its gain may be chance."
+    if new_wrong > wrong * (1 + _MORE_WRONG):
+        return "It got clearly more held-back decisions wrong than the model before it."
     flagged, new_flagged = figures.get("chat_flagged", (0, 0))
-    return "It would flag too much of the ordinary chat." if new_flagged > flagged + TOLERANCE else None
+    return (
+        "It would flag too much of the ordinary chat." if new_flagged > flagged + _MORE_CHAT_FLAGGED else None
+    )
