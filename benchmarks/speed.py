@@ -8,12 +8,11 @@ from pathlib import Path
 from statistics import median
 
 import numpy as np
-import torch
 import typer
 from profanity_check import predict_prob
-from transformers import AutoModelForSequenceClassification, AutoTokenizer
 
 from benchmarks.common import command, labelled, print_table, read
+from benchmarks.peers import detoxify
 from comity import Moderator
 from recipe.sources import TEST_CHANNELS
 
@@ -21,20 +20,6 @@ _DETOXIFY_SAMPLES = {"comments": 400, "chat": 2000}
 _BULK = {"comments": 6000, "chat": 50_000}
 _REPEATS = 3
 Scoring = Callable[[list[str]], object]
-
-
-def detoxify() -> Scoring:
-    """Detoxify's default model at its best: float32, in batches of 16 sorted by length."""
-    tokenizer = AutoTokenizer.from_pretrained("unitary/toxic-bert")
-    model = AutoModelForSequenceClassification.from_pretrained("unitary/toxic-bert").eval()
-
-    @torch.inference_mode()
-    def score(texts: list[str]) -> None:
-        texts = sorted(texts, key=len)
-        for start in range(0, len(texts), 16):
-            model(**tokenizer(texts[start : start + 16], padding=True, truncation=True, return_tensors="pt"))
-
-    return score
 
 
 def inputs(data: Path) -> dict[str, list[str]]:

@@ -20,7 +20,7 @@ TEST_CHANNELS = (
 # The log that risk is measured on, and those of a test channel.
 _TEST_LOGS = ("riotgames2", "dogdog")
 FOREIGN_CHANNELS = ("dota2ruhub", "playhearthstoneru", "solaryhs")
-_CHAT_COLUMNS = {score: score for score in SCORES[2:]} | {
+CHAT_COLUMNS = {score: score for score in SCORES[2:]} | {
     "harassment": "insult", "discrimination": "hate", "nsfw": "sexual", "advertising": "advert",
 }  # fmt: skip
 # For each set, its weight and the column that labels each score.
@@ -44,8 +44,8 @@ SETS: dict[str, tuple[float, dict[str, str]]] = {
     "sms_spam": (0.5, {"advertising": "spam"}),
     "hatexplain": (0, {}),
     "toxic_spans": (0, {}),
-    "twitch_model_labelled": (1, _CHAT_COLUMNS),
-    "chat_model_written": (1, _CHAT_COLUMNS),
+    "twitch_model_labelled": (1, CHAT_COLUMNS),
+    "chat_model_written": (1, CHAT_COLUMNS),
 }  # fmt: skip
 _GUESS_WEIGHT = 0.15
 

@@ -47,3 +47,10 @@ def test_every_score_is_documented(moderator):
 def test_links_lead_to_files(page):
     targets = re.findall(r"\]\((?!https?:|#)([^)#]+)", page.read_text(encoding="utf-8"))
     assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+def test_the_chat_example_holds():
+    (example,) = blocks(ROOT / "docs" / "chat.md", "python")
+    names = {}
+    exec(example, names)
+    assert names["verdict"].risk > 0

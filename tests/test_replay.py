@@ -14,6 +14,7 @@ import pytest
 from test_scan import OUTPUTS, files, json_lines, load, save
 
 from comity import Message, Moderator
+from comity.chat import learned
 from comity.chat.verdict import Wave
 from comity.readers.logs import open_log
 from comity.replaying import agreement, playback, waves
@@ -212,13 +213,13 @@ def test_a_workbook_takes_what_is_past_excels_limits(replay, monkeypatch):
 
 
 def test_each_message_is_judged_in_the_category_of_its_time(replay, monkeypatch):
-    seen, judge_chat = [], playback.judge_chat
+    seen, newest_input = [], learned.newest_input
 
-    def spy(events, explain):
-        seen.extend(channel.category for channel, _ in events)
-        return judge_chat(events, explain)
+    def spy(judge, window, category):
+        seen.append(category)
+        return newest_input(judge, window, category)
 
-    monkeypatch.setattr(playback, "judge_chat", spy)
+    monkeypatch.setattr(learned, "newest_input", spy)
     save("pond.log", "".join(f"[20:00:00] ~Hi ({name})~\n[20:00:01] <ann> hi\n" for name in ("Chess", "Art")))
     replay("pond.log")
     assert summary(replay, "pond.log", "--category", "Music")["category"] == "Music"

@@ -168,7 +168,7 @@ class Channel:
                 *self._precedents.see(line.author, shape),
                 line.copies.removed / line.copies.size,
             ]
-            read = learned.newest_input(setting.judge, window, self._category)
+            read = learned.newest_input(setting.judge, window, setting.category)
         scores["repetition"], repeated = signals.strength(measures, setting)
         if "waves" not in setting.rules.signals:
             wave = None
@@ -219,36 +219,47 @@ def _binds(rule: Rule, seen: _Seen) -> bool:
 
 def judge_chat(events: Sequence[tuple[Channel, Message | Removal]], explain: bool = False) -> list[Judged]:
     """Judge the messages of any channels in one batch. Removals take effect at their place among them."""
-    readings = [
-        (channel._setting, Reading(event, channel._setting.knowledge))
-        for channel, event in events
-        if isinstance(event, Message)
-    ]
-    places = defaultdict(list)
-    for place, (setting, _) in enumerate(readings):
-        places[setting.judge].append(place)
-    alone: dict[tuple[Judge, str], Verdict] = {}
-    for judge, chosen in places.items():
-        texts = list(dict.fromkeys([readings[place][1].text for place in chosen]))
-        alone.update(zip([(judge, text) for text in texts], judge.check_many(texts, explain), strict=True))
+    return Batch(events).score(explain).judge()
 
-    seen: list[tuple[Channel, _Seen]] = []
-    for channel, event in events:
-        if isinstance(event, Removal):
-            channel.removed(event)
-        else:
-            setting, reading = readings[len(seen)]
-            seen.append((channel, channel._see(setting, reading, alone[setting.judge, reading.text])))
-    risks, added = np.empty(len(seen)), dict[int, dict[str, float]]()
-    for judge, chosen in places.items():
-        numbers = np.array([seen[at][1].features for at in chosen], np.float32)
-        risks[chosen], scores = learned.risks_and_scores(judge, numbers, [seen[at][1].input for at in chosen])
-        added.update(zip(chosen, scores, strict=False))
-    judged = [
-        Judged(channel._decide(one, risk), one.line, one.features)
-        for (channel, one), risk in zip(seen, risks.round(4).tolist(), strict=True)
-    ]
-    # Only now, so that the rules do not take these scores for norms.
-    for at, more in added.items():
-        judged[at].verdict.scores.update(more)
-    return judged
+
+class Batch:
+    """`judge_chat` in two steps. The first needs no context, so it can run beside an earlier batch."""
+
+    def __init__(self, events: Sequence[tuple[Channel, Message | Removal]]) -> None:
+        self.events = events
+        settings = ((channel._setting, event) for channel, event in events if isinstance(event, Message))
+        self._readings = [(setting, Reading(message, setting.knowledge)) for setting, message in settings]
+        self._places: dict[Judge, list[int]] = defaultdict(list)
+        for place, (setting, _) in enumerate(self._readings):
+            self._places[setting.judge].append(place)
+        self._alone: dict[Judge, dict[str, Verdict]] = {}
+
+    def score(self, explain: bool) -> "Batch":
+        for judge, chosen in self._places.items():
+            texts = list(dict.fromkeys([self._readings[place][1].text for place in chosen]))
+            self._alone[judge] = dict(zip(texts, judge.check_many(texts, explain), strict=True))
+        return self
+
+    def judge(self) -> list[Judged]:
+        seen: list[tuple[Channel, _Seen]] = []
+        for channel, event in self.events:
+            if isinstance(event, Removal):
+                channel.removed(event)
+            else:
+                setting, reading = self._readings[len(seen)]
+                alone = self._alone[setting.judge][reading.text]
+                seen.append((channel, channel._see(setting, reading, alone)))
+        risks, added = np.empty(len(seen)), dict[int, dict[str, float]]()
+        for judge, chosen in self._places.items():
+            numbers = np.array([seen[at][1].features for at in chosen], np.float32)
+            inputs = [seen[at][1].input for at in chosen]
+            risks[chosen], scores = learned.risks_and_scores(judge, numbers, inputs)
+            added.update(zip(chosen, scores, strict=False))
+        judged = [
+            Judged(channel._decide(one, risk), one.line, one.features)
+            for (channel, one), risk in zip(seen, risks.round(4).tolist(), strict=True)
+        ]
+        # Only now, so that the rules do not take these scores for norms.
+        for at, more in added.items():
+            judged[at].verdict.scores.update(more)
+        return judged

@@ -28,10 +28,11 @@ class Precedents:
             if tally is None:
                 shares.append(0.0)
                 continue
-            shares.append(tally[0] / (max(tally) + 1))
-            tally[1] += 1
-            if tally[1] > _MEMORY:
-                tally[:] = tally[0] / 2, tally[1] / 2
+            removed, seen = tally
+            shares.append(removed / (seen + 1) if removed < seen else removed / (removed + 1))
+            tally[1] = seen + 1
+            if seen >= _MEMORY:
+                tally[:] = removed / 2, (seen + 1) / 2
         alone, sized = shares[4::2] or [0.0], shares[5::2] or [0.0]
         return *shares[:4], max(alone), max(sized), sum(sized) / len(sized), self._authors.get(author, 0)
 

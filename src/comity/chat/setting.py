@@ -65,7 +65,7 @@ class Reading:
 
 class Setting:
     def __init__(self, name: str, judge: Judge, statements: Iterable[str], category: str | None) -> None:
-        self.judge, self.rules = judge, (rules := judge.rules)
+        self.judge, self.rules, self.category = judge, (rules := judge.rules), category
         self.knowledge = Knowledge([*rules.knowledge, *statements], category, judge.model.vocabulary)
         self.names = Names([name, *self.knowledge.aliases], rules.streamers)
         self._emotes = (*rules.emotes, *self.knowledge.emotes)

@@ -26,14 +26,15 @@ class Risk:
     leaves: Floats
 
     @cached_property
-    def _places(self) -> tuple[Floats, Indices]:
+    def _by_level(self) -> tuple[Indices, Floats, Indices]:
         trees, depth = self.columns.shape
-        return 2 ** np.arange(depth, dtype=np.float32), np.arange(trees) << depth
+        return self.columns.T.copy(), self.cuts.T.copy(), np.arange(trees) << depth
 
     def logits(self, features: Floats) -> Floats:
-        powers, firsts = self._places
-        answers = (features[:, self.columns] > self.cuts) @ powers
-        found = self.leaves.take(answers.astype(np.intp) + firsts).sum(axis=1)
+        columns, cuts, firsts = self._by_level
+        answers = (features.take(columns, axis=1) > cuts).view(np.uint8)
+        leaf = sum(answers[:, level] << level for level in range(len(cuts)))
+        found = self.leaves.take(leaf + firsts).sum(axis=1)
         return found + np.log1p(features) @ self.weights + self.bias
 
     def chances(self, features: Floats) -> Floats:

@@ -2,12 +2,13 @@
 
 from collections import Counter, deque
 from collections.abc import Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import astuple, replace
 from itertools import islice
 from typing import NamedTuple
 
 from comity.chat.bots import Decider, decider
-from comity.chat.channel import Channel, judge_chat
+from comity.chat.channel import Batch, Channel
 from comity.chat.verdict import ChatVerdict
 from comity.chat.window import MOST_MESSAGES, WINDOW_SECONDS, Line
 from comity.errors import TextTooLong
@@ -70,27 +71,37 @@ class Playback:
     def __iter__(self) -> Iterator[list[Row]]:
         waiting = _Waiting()
         heard: dict[str, int] = {}
-        for number, events in enumerate(self._batches()):
-            names = [channel.name for channel, event in events if isinstance(event, Message)]
-            for name, judged in zip(names, judge_chat(events, self.explain), strict=True):
-                row = Row(name, *judged, self._channels[name].category)
+        for number, (batch, category) in enumerate(self._scored()):
+            names = [channel.name for channel, event in batch.events if isinstance(event, Message)]
+            for name, judged in zip(names, batch.judge(), strict=True):
+                row = Row(name, *judged, category)
                 if isinstance(row.line.message, Excerpt):
                     row = row._replace(verdict=ChatVerdict([], {}, None, [], "en"))
                 waiting.add(row)
             yield from _in_batches(waiting.final())
             heard.update(dict.fromkeys(names, number))
             for name in [name for name, last in heard.items() if number - last == _SILENT_BATCHES]:
-                if len(self._channels[name].recent()) > _FEW_MESSAGES:
+                if name in self._channels and len(self._channels[name].recent()) > _FEW_MESSAGES:
                     del self._channels[name]
         yield from _in_batches(iter(waiting.rows))
 
-    def _batches(self) -> Iterator[_Events]:
+    def _scored(self) -> Iterator[tuple[Batch, str | None]]:
+        """The encoder, which needs little of Python, works on the next batch while this one is judged."""
+        with ThreadPoolExecutor(1) as thread:
+            ahead: deque[tuple[Future[Batch], str | None]] = deque()
+            for events, category in self._batches():
+                ahead.append((thread.submit(Batch(events).score, self.explain), category))
+                if len(ahead) > 1:
+                    yield ahead[0][0].result(), ahead.popleft()[1]
+            yield ahead[0][0].result(), ahead[0][1]
+
+    def _batches(self) -> Iterator[tuple[_Events, str | None]]:
         batch: _Events = []
         characters, category = 0, self.category
         for name, event in in_order(self.log):
             # A whole batch is judged in one category.
             if len(batch) >= _BATCH_EVENTS or characters >= _BATCH_CHARACTERS or self.category != category:
-                yield batch
+                yield batch, category
                 batch, characters, category = [], 0, self.category
             if not (channel := self._channels.get(name)):
                 channel = self._channels[name] = WatchedChannel(name, self.moderator, self.removals)
@@ -99,7 +110,7 @@ class Playback:
             length = len(event.text or "")
             characters += length
             batch.append((channel, _within_limit(event) if length > MAX_TEXT_BYTES // 4 else event))
-        yield batch
+        yield batch, category
 
 
 class _Waiting:
