@@ -7,6 +7,7 @@ import pytest
 import serving
 from browsing import browser, visit  # noqa: F401 - fixtures
 from compatible import site  # noqa: F401 - a fixture
+from live import hurried, live  # noqa: F401 - fixtures
 from twitch_fixtures import no_real_twitch, quick_twitch, twitch, twitch_client  # noqa: F401 - fixtures
 
 from comity import Moderator
@@ -58,7 +59,7 @@ def database(request, monkeypatch):
         yield None
         return
     if not (server := os.environ.get("COMITY_TEST_POSTGRES")):
-        pytest.skip("COMITY_TEST_POSTGRES names no server")
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("COMITY_TEST_POSTGRES names no server")
     with serving.empty_postgres(server) as url:
         monkeypatch.setenv("COMITY_DATABASE_URL", url)
         yield url
