@@ -286,6 +286,26 @@ def upgrade() -> None:
     op.create_index("ix_actions_state_channel", "actions", ["state", "channel"])
     op.create_index("ix_actions_sweep_id", "actions", ["sweep_id"])
     op.create_table(
+        "annotations",
+        sa.Column("id", Id, nullable=False),
+        sa.Column("item_id", Id, nullable=False),
+        sa.Column("message_id", Id, nullable=False),
+        sa.Column("annotator", sa.Text, nullable=False),
+        sa.Column("stage", sa.Integer(), nullable=False),
+        sa.Column("norms", sa.Text),
+        sa.Column("target", sa.Text),
+        sa.Column("knowledge", sa.Text, nullable=False),
+        sa.Column("created", sa.Double(), nullable=False),
+        sa.ForeignKeyConstraint(["item_id"], ["items.id"], name="fk_annotations_item_id", ondelete="CASCADE"),
+        sa.ForeignKeyConstraint(
+            ["message_id"], ["messages.id"], name="fk_annotations_message_id", ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name="pk_annotations"),
+        sa.UniqueConstraint("item_id", "annotator", "stage", name="uq_annotations_item_id_annotator_stage"),
+    )
+    op.create_index("ix_annotations_annotator", "annotations", ["annotator"])
+    op.create_index("ix_annotations_message_id", "annotations", ["message_id"])
+    op.create_table(
         "held",
         sa.Column("message_id", Id, nullable=False),
         sa.Column("channel", sa.Text, nullable=False),
