@@ -15,6 +15,8 @@ export const pages = [
   { path: "queue", title: "Queue", module: "queue/page.js" },
   { path: "lexicon", title: "Lexicon", module: "lexicon/page.js" },
   { path: "rules", title: "Rules", module: "rules/page.js" },
+  { path: "learning", title: "Learning", module: "learning/page.js" },
+  { path: "annotation", title: "Annotation", module: "annotation/page.js" },
   { path: "overview", title: "Overview", module: "overview/page.js" },
   { path: "server", title: "Server", module: "server/page.js", owner: true },
 ];
