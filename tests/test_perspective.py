@@ -12,10 +12,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from serving import INSULT
 
+from comity import Moderator
 from comity.errors import InputError
 from comity.model import folder
-from comity.review.learning.correction import Correction
-from comity.review.learning.stored import Learned, Version
+from comity.review.learning.stored import Learned
 from comity.server.perspective.analysis import sentences
 from comity.server.perspective.attributes import SCALE, SCORE_OF, SERVED, attributes
 
@@ -280,14 +280,11 @@ def test_terms_do_not_move_a_score(server):
 
 
 def test_only_an_approved_model_scores_and_only_its_own_community(server, monkeypatch):
-    heads = np.zeros((folder.load().parts[0].heads.weights.shape[1] + 1, 1))
-    heads[-1] = -20
-    correction = Correction(("toxicity",), heads, np.zeros(1, int), np.zeros((1, 1)), np.array([0.5]))
-    lenient = Version(1, 0, 0, correction)
-    learned = {"forum": Learned(lenient, lenient), "blog": Learned(lenient)}
-    monkeypatch.setattr(server.desk.communities, "learned", lambda name: learned.get(name, Learned()))
+    communities, learned = server.desk.communities, {"forum": Learned("one", "one"), "blog": Learned("one")}
+    monkeypatch.setattr(communities, "learned", lambda name: learned.get(name, Learned()))
+    monkeypatch.setattr(communities, "plain", lambda rules, _version: Moderator(rules, effort="fast"))
     forum, blog, other = (summary(analyzed(server, INSULT, communityId=name)) for name in (*learned, "other"))
-    assert forum < 0.5 < blog == other
+    assert forum != blog == other
 
 
 def test_scoring_stores_and_logs_neither_text_nor_key(server, home, caplog, capfd):
