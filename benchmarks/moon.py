@@ -1,7 +1,6 @@
 """Our tables 5 to 7 and figure 5 of Moon et al. 2023, on moderated Twitch logs, CONDA and CAD."""
 
-import sys
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache
 from pathlib import Path
@@ -11,88 +10,30 @@ import numpy as np
 import typer
 from transformers import pipeline
 
-from benchmarks.common import Columns, labelled, print_table
-from comity import Message, Moderator
+from benchmarks.common import print_table
+from benchmarks.moon_corpora import Corpus, cad, conda, twitch
+from comity import Moderator
 from comity.model.arrays import Floats, Indices
-from comity.model.classifier import Classifier, Ids, InputEncoder
-from comity.model.inputs import Inputs
+from comity.model.classifier import Classifier, Fold, Ids, InputEncoder
+from comity.model.inputs import Input, Inputs
 from comity.text.digest import digest
 from comity.training.chat.heads import f1, f1_scores, fit_heads
-from comity.training.chat.history import Decision, History, recording
 from comity.training.chat.learn import Settings, fit_classifier, removals, window_of
 from comity.training.chat.lessons import Drawing, Lessons
-from comity.training.chat.sampling import Negatives, Period, chances_of, draw, periods, split
-from comity.training.chat.sources import chat_files, read_history
+from comity.training.chat.sampling import Negatives, Period, chances_of, draw
 
 SEEDS = 42, 2023, 5555
-_NORMS = Path(__file__).with_name("moon_norms.tsv")
 _DRAWS: tuple[Negatives, ...] = "paper", "nearby"
 _CONTEXTS = "none", "user", "event", "utterance", "first", "category", "rule"
 _SIZES = 1, 5, 15, 25
-_CAD_NORMS = {"person": "harassment", "identity": "discrimination", "affiliation": "incivility"}
-_TABLE_5_EVENTS = 150
+_TABLE_5_EVENTS, _SHARE_A_SEED = 100, 0.8
+_PREFACE = """\
+NormVio-RT is private. These figures come from other data and are not comparable with the paper's.
+The norms of the Twitch events are model-labelled, and most of those events are a bot's.
+A cell is the mean and spread over three seeds. F1 is that of the class yes: for "all", always yes gives 0.67.
+Negatives: `paper` draws from any stream, and `nearby` from within two minutes of an event in its stream."""
 Scores = list[dict[str, float]]
-
-
-@dataclass(frozen=True, eq=False)
-class Corpus:
-    name: str
-    history: History
-    periods: list[Period]
-
-    @property
-    def removed(self) -> Indices:
-        return np.sort(np.concatenate([period.removed for period in self.periods]))
-
-    def with_only(self, rows: Indices) -> "Corpus":
-        return replace(
-            self, periods=[p._replace(removed=np.intersect1d(p.removed, rows)) for p in self.periods]
-        )
-
-    def sample(self, events: int) -> "Corpus":
-        return self.with_only(np.random.default_rng(0).permutation(self.removed)[:events])
-
-
-def twitch(data: Path) -> Corpus:
-    """The labelled removals: all by people, and the first of each sampled text by bots."""
-    norms = {int(line[:12], 16): tuple(line[13:].split()) for line in _NORMS.read_text().splitlines()}
-    files = chat_files([data / "chat" / "moderated"], _note)
-    history, rows, seen = read_history(files, Moderator(effort="fast"), _note), [], set()
-    for by in ("person", "bot"):
-        for row in history.removed_by(by).tolist():
-            if (key := digest(history.said(row)[1])) in norms and (by == "person" or key not in seen):
-                history.decisions[row] = history.decisions[row]._replace(norms=norms[key])
-                rows.append(row)
-                seen.add(key)
-    return Corpus("Twitch", history, split(history, np.sort(rows)))
-
-
-def conda(data: Path) -> Corpus:
-    """A match is a stream, and a toxic line counts as removed at once. Whole matches go to each part."""
-    table = labelled(data, "conda", None)
-    table = {key: values[np.lexsort((table["seconds"], table["match"]))] for key, values in table.items()}
-    part = np.random.default_rng(0).choice([0, 0, 0, 1, 2], table["match"].max() + 1)[table["match"]]
-    return _corpus("CONDA", "Dota 2", table, {"toxic": "harassment"}, part)
-
-
-def cad(data: Path) -> Corpus:
-    """Our copy has no threads, so each comment stands alone."""
-    table = labelled(data, "cad", None)
-    count = len(table["text"])
-    table |= {"match": np.arange(count), "player": np.zeros(count), "seconds": np.zeros(count)}
-    return _corpus("CAD", None, table, _CAD_NORMS, (table["split"] == "dev") + 2 * (table["split"] == "test"))
-
-
-def _corpus(name: str, category: str | None, table: Columns, norms: dict[str, str], part: Indices) -> Corpus:
-    with recording() as recorder:
-        for row, (match, player, text, time) in enumerate(
-            zip(*(table[key].tolist() for key in ("match", "player", "text", "seconds")), strict=True)
-        ):
-            recorder.add(f"{match:06}", Message(str(player), text or ""), time, category)
-            if broken := tuple(norm for column, norm in norms.items() if table[column][row] >= 0.5):
-                recorder.decisions[row] = Decision("person", norms=broken)
-        history = recorder.finish()
-    return Corpus(name, history, periods(history, removals(history, True), part))
+Flaggers = dict[str, Callable[[list[str]], Iterable[bool]]]
 
 
 @cache
@@ -102,19 +43,26 @@ def _chances(corpus: Corpus, negatives: Negatives) -> Floats:
     return chances_of(corpus.history, removed, negatives)
 
 
-def _lessons(corpus: Corpus, negatives: Negatives, inputs: Inputs, seed: int) -> Lessons:
+@cache
+def _lessons(corpus: Corpus, negatives: Negatives, inputs: Inputs) -> Lessons:
+    """As in the paper, all seeds share one set of examples."""
     negatives = "paper" if corpus.name == "CAD" else negatives  # it has no streams to draw from
-    chances = _chances(corpus, negatives)
-    return Drawing(corpus.history, corpus.periods, negatives, chances, seed=seed).lessons(inputs)
+    return Drawing(corpus.history, corpus.periods, negatives, _chances(corpus, negatives)).lessons(inputs)
 
 
 @dataclass(frozen=True)
 class _Remembering(InputEncoder):
-    known: dict[Ids, Floats] = field(default_factory=dict)
+    rows: dict[Ids, Floats] = field(default_factory=dict)
+    tables: dict[tuple[bool | Input, ...], Floats] = field(default_factory=dict)
+
+    def features(self, inputs: Sequence[Input], fold: Fold) -> Floats:
+        if (key := (self.alone, *inputs)) not in self.tables:
+            self.tables[key] = super().features(inputs, fold)
+        return self.tables[key]
 
     def run(self, ids: set[Ids]) -> dict[Ids, Floats]:
-        self.known.update(super().run({row for row in ids if row not in self.known}))
-        return self.known
+        self.rows.update(super().run({row for row in ids if row not in self.rows}))
+        return self.rows
 
 
 class Trainer:
@@ -134,21 +82,18 @@ class Trainer:
         self, corpus: Corpus, negatives: Negatives, inputs: Inputs, on: Corpus | None = None
     ) -> Scores:
         """For each seed, the F1 of each classifier on the test part, or on that of another corpus."""
-        return [
-            f1_scores(
-                self._fit(corpus, negatives, inputs, seed),
-                _lessons(on or corpus, negatives, inputs, seed),
-                self._fold,
-            )
-            for seed in SEEDS
-        ]
+        test = _lessons(on or corpus, negatives, inputs)
+        return [f1_scores(self._fit(corpus, negatives, inputs, seed), test, self._fold) for seed in SEEDS]
 
     def _fit(self, corpus: Corpus, negatives: Negatives, inputs: Inputs, seed: int) -> Classifier:
         if (key := (corpus, negatives, inputs, seed)) in self._fitted:
             return self._fitted[key]
-        lessons, settings = _lessons(*key), replace(self._settings, seed=seed)
+        lessons, settings = _lessons(corpus, negatives, inputs), replace(self._settings, seed=seed)
         if not self._frozen:
             return fit_classifier(settings.pretrained(), inputs, lessons, self._fold, settings)
+        # Fitting heads involves no chance, so a seed picks the train rows that they get.
+        picked = np.random.default_rng(seed).random((len(lessons.train.inputs), 1)) < _SHARE_A_SEED
+        lessons = lessons._replace(train=replace(lessons.train, used=lessons.train.used & picked))
         return self._fitted.setdefault(key, fit_heads(self._frozen, inputs, lessons, self._fold))
 
 
@@ -161,11 +106,7 @@ def _of(scores: Scores, name: str = "all") -> str:
     return _cell(one.get(name, np.nan) for one in scores)
 
 
-def _note(text: str) -> None:
-    print(text, file=sys.stderr)
-
-
-def _flaggers() -> dict[str, Callable[[list[str]], Iterable[bool]]]:
+def _flaggers() -> Flaggers:
     moderator, peer = Moderator(), pipeline("text-classification", "unitary/toxic-bert", top_k=None)
 
     def detoxify(texts: list[str]) -> Iterable[bool]:
@@ -179,27 +120,22 @@ def _flaggers() -> dict[str, Callable[[list[str]], Iterable[bool]]]:
     }
 
 
-def table_5(corpus: Corpus, flaggers: dict[str, Callable[[list[str]], Iterable[bool]]], events: int) -> None:
+def table_5(corpus: Corpus, flaggers: Flaggers) -> None:
+    """On the events whose texts the default model did not learn from."""
     history, abuse = corpus.history, {"harassment", "threat", "discrimination"}
-    abusive = [row for row in corpus.removed.tolist() if abuse & set(history.decisions[row].norms)]
-    corpus = corpus.with_only(np.array(abusive)).sample(events)
-    whole = Period(corpus.removed, np.sort(np.concatenate([period.kept for period in corpus.periods])))
-    drawn = {
-        how: [
-            np.append(
-                whole.removed,
-                draw(history, whole, _chances(corpus, how), how, 1, np.random.default_rng(seed)),
-            )
-            for seed in SEEDS
-        ]
-        for how in _DRAWS
-    }
+    abusive = np.array([row for row in corpus.removed if abuse & set(history.decisions[row].norms)])
+    seen = np.isin([digest(history.said(row)[1]) for row in abusive], Moderator().model.trained_on)
+    kept = np.sort(np.concatenate([period.kept for period in corpus.periods]))
+    whole = Period(np.random.default_rng(0).permutation(abusive[~seen])[:_TABLE_5_EVENTS], kept)
+
+    def examples(how: Negatives, seed: int) -> Indices:
+        others = draw(history, whole, _chances(corpus, how), how, 1, np.random.default_rng(seed))
+        return np.append(whole.removed, others)
+
+    drawn = {how: [examples(how, seed) for seed in SEEDS] for how in _DRAWS}
     text_of = {row: history.said(row)[1] for runs in drawn.values() for row in np.concatenate(runs).tolist()}
-    texts, count, rows = (
-        sorted(set(text_of.values()), key=lambda text: (len(text), text)),
-        len(whole.removed),
-        [],
-    )
+    texts = sorted(set(text_of.values()), key=lambda text: (len(text), text))
+    count, rows = len(whole.removed), []
     yes = np.arange(2 * count) < count
     for name, flagger in flaggers.items():
         flagged = dict(zip(texts, flagger(texts), strict=True))
@@ -214,7 +150,7 @@ def table_5(corpus: Corpus, flaggers: dict[str, Callable[[list[str]], Iterable[b
 
 
 def table_6(trainer: Trainer, corpus: Corpus, groups: bool) -> None:
-    lessons = _lessons(corpus, "paper", Inputs(), SEEDS[0])
+    lessons = _lessons(corpus, "paper", Inputs())
     names = lessons.names if groups else lessons.names[:1]
     rows = []
     for how in _DRAWS:
@@ -257,16 +193,14 @@ def main(
     encoder: Annotated[str | None, typer.Option(help="Fine-tune this Hugging Face encoder.")] = None,
     epochs: Annotated[int | None, typer.Option(min=0, help="For --encoder, the most. 0 freezes it.")] = None,
     events: Annotated[int, typer.Option(min=40, help="The most events from each corpus.")] = 800,
-    figure_events: Annotated[int, typer.Option(min=40, help="The same for figure 5.")] = 250,
+    figure_events: Annotated[int, typer.Option(min=40, help="The same for figure 5.")] = 200,
 ) -> None:
     trainer = Trainer(Settings(encoder=encoder, epochs=epochs))
     logs, game, reddit = (read(data).sample(events) for read in (twitch, conda, cad))
-    print(
-        "NormVio-RT is private. These figures come from other data and are not comparable with the paper's."
-    )
+    print(_PREFACE)
     flaggers = _flaggers()
     for corpus in (logs, game):
-        table_5(corpus, flaggers, _TABLE_5_EVENTS)
+        table_5(corpus, flaggers)
     for corpus in (logs, game):
         table_6(trainer, corpus, corpus is logs)
     table_7(trainer, logs, reddit, ("all", "hib", "discrimination"))

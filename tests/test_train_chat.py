@@ -14,6 +14,7 @@ import pytest
 from comity import Message, ModelError, Moderator
 from comity.model import folder
 from comity.model.classifier import Classifier
+from comity.training.chat.events import GROUP_OF, Event
 from comity.training.chat.sources import read_history
 
 THINGS = ("map", "song", "boss", "jump", "build", "run", "patch", "clip")
@@ -168,7 +169,7 @@ def test_labelled_events_add_a_classifier_for_each_group(comity):
         ('{"comity_event": 1, "message": {"author": "a", "text": "b"}}', "message.time"),
         ('{"norms": ["rude"], "message": {"author": "a", "text": "b", "time": 1}}', "'rude' is not one of"),
         ('{"comity_event": 1, "mess', "not JSON"),
-        ("[]", "the event"),
+        ("[]", "no event"),
     ],
 )
 def test_a_bad_event_is_named_by_its_line(comity, line, cause):
@@ -176,6 +177,20 @@ def test_a_bad_event_is_named_by_its_line(comity, line, cause):
     Path("events.jsonl").write_text(f"{json.dumps(good)}\n\n{line}\n")
     result = comity("train", "events.jsonl", "-o", "out")
     assert (result.code, "line 3" in result.err, cause in result.err) == (1, True, True)
+
+
+def test_the_manual_shows_a_valid_event_and_every_norm():
+    page = (Path(__file__).parents[1] / "docs" / "moderators.md").read_text(encoding="utf-8")
+    example = page.partition("```json\n")[2].partition("```")[0]
+    assert Event.model_validate_json(example).decision == ("person", "timeout", 8, ("spoiler",))
+    assert [name for name in (*GROUP_OF, *GROUP_OF.values()) if f"`{name}`" not in page] == []
+
+
+@pytest.mark.parametrize("indent", [None, 2])
+def test_an_array_of_events_is_refused_with_the_fix(comity, indent):
+    event = {"comity_event": 1, "message": {"author": "a", "text": "b", "time": 0}}
+    Path("events.json").write_text(json.dumps([event], indent=indent))
+    assert "event on each line" in comity("train", "events.json", "-o", "out").err
 
 
 @pytest.mark.parametrize(

@@ -1,9 +1,11 @@
 """The events file: a JSON line for each removal, with its chat and the norms that people say it broke."""
 
 import json
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack
+from itertools import islice
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -26,6 +28,8 @@ NON_IDENTIFIABLE = "non-identifiable"
 GROUP_OF = {norm: group for group, norms in GROUPS.items() for norm in norms} | {
     NON_IDENTIFIABLE: "incivility"
 }
+# An indented file or an array counts too, so that its error can say what is wrong with it.
+_MARKED = re.compile(rf'[\s\[]*(?:\{{.*)?"{MARK}"\s*:')
 Key = tuple[float, str, str]
 _Seconds = Annotated[float, Field(gt=-1e11, lt=1e11)]
 
@@ -85,26 +89,29 @@ class Event(BaseModel):
 
 def is_events(path: Path) -> bool:
     try:
-        first = next(_lines(path), (0, ""))[1] if path.is_file() else ""
+        return path.is_file() and any(_MARKED.match(line) for _, line in islice(_lines(path), 3))
     except InputError:
         return False
-    return first.lstrip().startswith("{") and f'"{MARK}"' in first
 
 
 def read_events(path: Path) -> Iterator[Event]:
     for number, line in _lines(path):
         try:
             found = json.loads(line)
-            if isinstance(found, dict) and (version := found.get(MARK, VERSION)) != VERSION:
+            if not isinstance(found, dict):
+                raise ValueError("this is no event. Write one event on each line, with no array round them")
+            if (version := found.get(MARK, VERSION)) not in (VERSION, str(VERSION)):
                 raise ValueError(f"its version is {version!r:.20} and not {VERSION}. Upgrade Comity")
             yield Event.model_validate(found)
         except ValidationError as error:
             first = error.errors()[0]
             cause = first["msg"].removeprefix("Value error, ")
-            where = ".".join(map(str, first["loc"])) or "the event"
+            where = ".".join(map(str, first["loc"]))
             raise InputError(f"{path}, line {number}: {where}: {cause}.") from None
         except json.JSONDecodeError as error:
-            raise InputError(f"{path}, line {number} is not JSON: {error}.") from None
+            raise InputError(
+                f"{path}, line {number} is not JSON ({error.msg}). Write one whole event on each line."
+            ) from None
         except (ValueError, RecursionError) as error:
             raise InputError(f"{path}, line {number}: {error}.") from None
 
