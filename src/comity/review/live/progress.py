@@ -27,10 +27,20 @@ _DAY = 86_400
 
 
 def list_live(desk: Desk) -> list[Json]:
+    """`failed` counts the actions of the last minutes that were not carried out, or perhaps not."""
+    lately = select(actions.c.channel, func.count()).where(
+        actions.c.state.in_(("failed", "stale", "unsure")),
+        ~actions.c.void,
+        actions.c.finished > time.time() - 300,
+    )
     with desk.store.read() as connection:
         links = connection.execute(select(connections).order_by(connections.c.channel)).all()
         busy = set(connection.scalars(select(actions.c.channel).where(actions.c.state.in_(OPEN)).distinct()))
-        return [_summary(connection, link, link.channel in busy) for link in links]
+        failed = dict(connection.execute(lately.group_by(actions.c.channel)).tuples().all())
+        return [
+            _summary(connection, link, link.channel in busy) | {"failed": failed.get(link.channel, 0)}
+            for link in links
+        ]
 
 
 def _summary(connection: Connection, link: Row[Any], busy: bool = True) -> Json:

@@ -31,12 +31,12 @@ class _History(NamedTuple):
 
 
 class _Sink:
-    def __init__(self, inbox: Inbox[Start | _History], channel: str, since: float) -> None:
-        self._put, self._since = partial(inbox.put, channel), since
+    def __init__(self, inbox: Inbox[Start | _History], channel: str, again: bool) -> None:
+        self._put, self._again = partial(inbox.put, channel), again
 
     def chat(self, event: Message | Removal, history: bool = False) -> None:
         # A ban that was stored before a restart would now be laid on its subject's later messages.
-        repeated = isinstance(event, Removal) and not event.message_id and (event.time or 0) <= self._since
+        repeated = self._again and isinstance(event, Removal) and not event.message_id
         if not (history and repeated):
             self._put(_History(event) if history else event)
 
@@ -58,7 +58,7 @@ class Feed:
     def start(self, channel: str, platform: str, target: str, again: bool) -> _Sink:
         """:param again: whether this chat has been followed before."""
         self._inbox.put(channel, Start(platform, target))
-        return _Sink(self._inbox, channel, time.time() if again else 0)
+        return _Sink(self._inbox, channel, again)
 
     def close(self) -> None:
         self._inbox.close()
