@@ -57,9 +57,10 @@ class NewPassword(Body):
 
 
 @router.get("/login")
-async def get_login(request: Request, response: Response, user: Person) -> Json:
+def get_login(request: Request, response: Response, service: TheService) -> Json | None:
     response.headers["Cache-Control"] = "no-store"
-    return user._asdict() | {"csrf": csrf_token(login_token(request))}
+    user = users.logged_in(service.desk.store, token := login_token(request))
+    return {"user": user._asdict(), "csrf": csrf_token(token)} if user else None
 
 
 @router.post("/login", status_code=204)

@@ -1,4 +1,4 @@
-"""The owner's routes: people, invitations, API keys and refusals."""
+"""The owner's routes: people, invitations and API keys."""
 
 from fastapi import APIRouter
 from pydantic import Field
@@ -26,7 +26,6 @@ def get_access(service: TheService, _: Person) -> Json:
         return users.list_people(connection) | {
             "keys": keys.list_keys(connection),
             "scopes": keys.SCOPES,
-            "refusals": keys.recent_refusals(connection),
         }
 
 

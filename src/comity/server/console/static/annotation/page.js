@@ -45,12 +45,12 @@ export default async function (page) {
       await count();
     }
     const save = button(withKey("Save", "Enter"), () => send(picker.labels()), "primary");
-    const leave = button(withKey(video ? "No video" : "Skip this event", "k"), () => send({ norms: null }));
+    const leave = button(withKey(video ? "No video" : "Skip this event", "q"), () => send({ norms: null }));
     const picker = labelPicker(event, names, (chosen) => (save.disabled = !chosen));
     keys.push(
       ...picker.keys,
       { keys: ["Enter"], does: "Save and go on", run: () => save.click() },
-      { keys: ["k"], does: "Leave this event", run: () => leave.click() },
+      { keys: ["q"], does: "Leave this event", run: () => leave.click() },
       ...(video ? [{ keys: ["v"], does: "Play or open the video", run: video.play }] : []),
     );
     return card("Which norms does it break?", picker.element, h(".row.end", leave, save));

@@ -75,7 +75,7 @@ export function termForm(page, norms, channels) {
     const own = (place) => stored.find((one) => one.term === written && one.channel === place);
     const found = own(where) ?? own("");
     const rules = h("a", { href: `#/${address("rules", { find: written, channel: where })}` }, "the rules");
-    fill(note, !found && ["This term is not stored here. If it stands in ", rules, ", change it there. Otherwise, allow it below."]);
+    fill(note, !found && ["This term is not stored here. Allow it below or, if it stands in ", rules, ", change it there."]);
     edit(found ?? { term: written, state: "allowed", norm: "harassment", channel: where });
   }
 

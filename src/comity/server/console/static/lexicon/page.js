@@ -73,7 +73,6 @@ export default async function (page) {
   }
 
   await page.live(load, "settings");
-  page.every(15, () => load().catch(() => {}));
   page.keys([{ keys: ["/"], does: "Search", run: () => search.select() }]);
   const terms = h("section.card", { "aria-label": "Terms" }, h(".row", h("h2.grow", "Terms"), search), listed);
   fill(

@@ -9,13 +9,17 @@ const PILED = /(\p{M}{3})\p{M}+/gu;
 
 export const tamed = (text) => text.replace(UNSAFE, "\ufffd").replace(PILED, "$1");
 
-export const name = (author) => h("bdi.name", tamed(author || "(no name)"));
+// In a chat, a hue of its own helps the eye to follow a name.
+const hue = (author) => Array.from(author).reduce((sum, letter) => (37 * sum + 137 * letter.codePointAt(0)) % 360, 0);
+
+export const name = (author) => h("bdi.name", { style: { "--hue": hue(author) } }, tamed(author || "(no name)"));
 
 /** A text with its spans shaded by weight. Past `limit` characters, the stretch round the heaviest. */
 export function shaded(text, spans = [], limit = Infinity) {
   const points = Array.from(text); // spans count code points
   const heaviest = spans.reduce((most, span) => (span.weight > most.weight ? span : most), spans[0]);
-  const start = Math.max(0, Math.min((heaviest?.start ?? 0) - Math.floor(limit / 3), points.length - limit));
+  let start = Math.max(0, Math.min((heaviest?.start ?? 0) - Math.floor(limit / 3), points.length - limit));
+  if (start > 0) start += Math.max(0, points.slice(start - 1, heaviest.start).indexOf(" ")); // to a word's edge
   const end = Math.min(points.length, start + limit);
   const parts = [start > 0 && "…"];
   let at = start;

@@ -21,7 +21,6 @@ export const now = () => Date.now() / 1000;
 export const number = (value) => numbers.format(value);
 export const percent = (share) => (Number.isFinite(share) ? `${Math.round(100 * share)}%` : "–");
 export const counted = (count, one, many = `${one}s`) => `${number(count)} ${count === 1 ? one : many}`;
-export const capital = (text) => text.charAt(0).toUpperCase() + text.slice(1);
 export const normName = (norm) => (Object.hasOwn(NORMS, norm) ? NORMS[norm] : norm.replaceAll("_", " "));
 
 // These take Unix seconds.

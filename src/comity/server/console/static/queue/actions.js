@@ -12,10 +12,9 @@ export function actionBar(page, run) {
   const control = (label, key, onclick, kind) =>
     h("button", { onclick, class: kind, "aria-label": label, "aria-keyshortcuts": key }, h("span", label), h("kbd", key));
   const rulings = Object.entries(KEYS).map(([action, key]) => control(VERBS[action], key, () => run.decide(action), TONES[action]));
-  const reopen = control("Undo decision", "u", run.reopen);
   const relabel = control("Relabel", "l", run.relabel, "quiet");
   const undo = control("Undo", "z", run.undo, "quiet");
-  const element = h(".actions", { role: "toolbar", "aria-label": "Actions" }, rulings, reopen, h(".grow"), relabel, undo);
+  const element = h(".actions", { role: "toolbar", "aria-label": "Actions" }, rulings, h(".grow"), relabel, undo);
 
   page.keys([
     ...Object.entries(KEYS).map(([action, key]) => ({ keys: [key], does: VERBS[action], run: () => run.decide(action) })),
@@ -25,13 +24,9 @@ export function actionBar(page, run) {
   ]);
 
   function show(item, { canUndo, resting }) {
-    for (const ruling of rulings) {
-      ruling.hidden = Boolean(item?.decision);
-      ruling.disabled = item?.state !== "pending" || resting;
-    }
+    for (const ruling of rulings) ruling.disabled = item?.state !== "pending" || resting;
     const approval = item && needsCare(item) ? "Looked after" : VERBS.approve;
     if (rulings[0].ariaLabel !== approval) fill(rulings[0].firstChild, (rulings[0].ariaLabel = approval));
-    reopen.hidden = !item?.decision;
     relabel.disabled = !item;
     undo.disabled = !canUndo;
   }

@@ -8,6 +8,11 @@ export const [PAGE, MOST_LOADED] = [50, 200];
 // An item that the moderator did not expect takes no action for this long.
 const REST = 600;
 
+export async function fetchItem(id) {
+  const { messages, context, ...item } = await api.get(`v1/queue/${id}`);
+  return item;
+}
+
 export class Cursor {
   id = null;
   resting = false;
@@ -26,11 +31,19 @@ export class Cursor {
 
   async #load() {
     const { limit, loaded, rows } = this;
-    await rows.load(() => api.get("v1/queue", { ...this.wanted, limit }), limit);
+    await rows.load(() => api.get("v1/queue", { ...this.wanted, limit }), limit, ({ id }) => id === this.id);
     this.loaded = true;
-    if (this.item) return this.draw();
-    rows.settle();
-    this.choose(rows.shown.keys().next().value, loaded);
+    if (!this.item) return this.toTop(loaded);
+    this.draw();
+    // It may only have been relabelled, or pushed down by more urgent ones.
+    const unsure = rows.belongs(this.item) || this.item.state === "gone";
+    if (unsure && !rows.isListed(this.id)) await this.check(this.item);
+  }
+
+  /** Ask how one item stands. */
+  async check(item) {
+    const gone = (error) => (error.status === 404 ? { ...item, state: "gone" } : Promise.reject(error));
+    this.update(await fetchItem(item.id).catch(gone));
   }
 
   choose(id, unexpected = false) {
@@ -46,9 +59,9 @@ export class Cursor {
     this.choose(ids[ids.indexOf(this.id) + by] ?? this.id);
   }
 
-  toTop() {
+  toTop(unexpected) {
     this.rows.settle();
-    this.choose(this.rows.shown.keys().next().value);
+    this.choose(this.rows.shown.keys().next().value, unexpected);
   }
 
   update(item) {
@@ -72,9 +85,8 @@ export class Cursor {
   }
 
   tidy() {
-    const { item, rows } = this;
-    rows.settle(item && rows.belongs(item) ? item : null);
-    if (this.item) this.draw();
-    else this.choose(rows.shown.keys().next().value, true);
+    if (!this.item || !this.rows.belongs(this.item)) return this.toTop(true);
+    this.rows.settle(this.item);
+    this.draw();
   }
 }

@@ -3,6 +3,7 @@
 import { api, session } from "../lib/api.js";
 import { name } from "../lib/message.js";
 import { toast, toastError } from "../lib/toast.js";
+import { fetchItem } from "./cursor.js";
 import { settleAction } from "./questions.js";
 import { done, isWave, outcome } from "./wording.js";
 
@@ -37,14 +38,14 @@ async function send(cursor, item, body) {
   } catch (error) {
     toast(["Nothing was done about ", name(item.message.author), `. ${error.message}`], "danger");
     // Someone else was first or, on any other error, the item is still to be decided.
-    if ([404, 409].includes(error.status)) cursor.update({ ...item, state: "gone" });
+    if ([404, 409].includes(error.status)) cursor.check(item);
     else cursor.goTo(item, true);
   }
 }
 
 async function takeBack(cursor, decision) {
   await api.delete(`v1/decisions/${decision.id}`);
-  const { messages, context, ...item } = await api.get(`v1/queue/${decision.item}`);
+  const item = await fetchItem(decision.item);
   toast(`Undone: ${done(decision).toLowerCase()}`);
   if (cursor.rows.belongs(item)) cursor.goTo(item);
   else cursor.update(item);

@@ -18,21 +18,28 @@ const CARE = "This person may be at risk, and needs care rather than punishment.
 const section = (title, ...content) => h("section", { "aria-label": title }, h("h3", title), content);
 const pairs = (list) => list.map(([label, content]) => [h("dt", label), h("dd", content)]);
 
-function subject(item, watches) {
+function standing(item, reopen) {
+  const when = item.decision?.created && `, ${moment(item.decision.created)}`;
+  const undo = item.decision && button(["Undo decision", h("kbd", "u")], reopen, "small");
+  return h(".notice.accent.row", h("p.grow", outcome(item), when), undo);
+}
+
+function subject(item, watches, reopen) {
   const { message, channel } = item;
-  const standing = [...message.roles, message.first && "first message", message.regular && "regular"];
+  const badges = [...message.roles, message.first && "first message", message.regular && "regular"];
   const watch = watches.has(channel, message.account) ? "Lift watch" : "Watch";
+  const saidByRules = !isWave(item) && !needsCare(item) && String(item.norms) === String(message.verdict.violations);
   return [
     h(
       ".row",
       name(message.author),
-      standing.map((text) => text && tag(text)),
+      badges.map((text) => text && tag(text)),
       h("span.soft.grow", { title: moment(message.time) }, `${channel && `in ${channel}, `}${clock(message.time)}`),
       channel && message.account && button([watch, h("kbd", "f")], () => watches.toggle(channel, message), "quiet"),
     ),
     h("blockquote", shaded(message.text, message.verdict.spans, 4000)),
-    h(".row", itemTags(item)),
-    item.state !== "pending" && h("p.notice.accent", outcome(item), item.decision?.created && `, ${moment(item.decision.created)}`),
+    !saidByRules && h(".row", itemTags(item)),
+    item.state !== "pending" && standing(item, reopen),
     needsCare(item) && h("p.notice.care", CARE),
   ];
 }
@@ -53,7 +60,7 @@ function surroundings({ channel, size, message, messages, context }, watches) {
   ];
 }
 
-export function itemDetail(page, watches) {
+export function itemDetail(page, watches, reopen) {
   const [top, known, added, context] = [h(".subject"), h("div"), h("div"), h(".context")];
   const element = h("article.detail", { "aria-label": "Item", tabindex: 0 }, top, h("dl.facts", known, added), context);
   let item, look;
@@ -80,7 +87,7 @@ export function itemDetail(page, watches) {
     item = shown;
     element.hidden = !item;
     if (!item) return;
-    fill(top, subject(item, watches));
+    fill(top, subject(item, watches, reopen));
     fill(known, pairs(facts(item)));
     loadContext();
   }

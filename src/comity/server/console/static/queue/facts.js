@@ -4,7 +4,7 @@ import { address } from "../lib/api.js";
 import { h } from "../lib/dom.js";
 import { tamed } from "../lib/message.js";
 import { normTag } from "../lib/parts.js";
-import { counted, duration, percent, REASONS } from "../lib/words.js";
+import { counted, duration, REASONS } from "../lib/words.js";
 
 const TARGETS = { broadcaster: "the broadcaster", inside: "someone in the broadcast", outside: "someone outside it" };
 const link = (text, path, parameters) => h("a", { href: `#/${address(path, parameters)}` }, text);
@@ -32,12 +32,14 @@ export function facts(item) {
     h(".row", cause.kind !== "watch" && normTag(cause.norm), h("bdi", tamed(cause.detail)), change(cause, item.channel)),
   );
   const spellings = decoded(item.message);
-  const risk = verdict.risk != null && `; ${percent(verdict.risk)} risk of removal`;
+  const [word] = verdict.spans.toSorted((a, b) => b.weight - a.weight);
+  const byWord = word && verdict.reason?.endsWith("_term") && verdict.causes.every(({ kind }) => kind === "score");
+  const allow = byWord && link(`Allow “${tamed(word.term)}”`, "lexicon", { term: word.term, channel: item.channel });
   return [
     rules.length && ["Rule", rules],
     spellings.length && ["Reads as", spellings],
     verdict.target && ["Aimed at", TARGETS[verdict.target]],
-    ["Reason", [REASONS[item.reason] ?? item.reason, risk]],
+    ["Reason", h(".row", REASONS[item.reason] ?? item.reason, allow)],
     verdict.action && verdict.action !== "review" && ["Rules ask for", action(verdict.action, verdict.seconds)],
     !verdict.covered && ["Language", `${verdict.language}, which the model does not cover`],
   ].filter(Boolean);

@@ -34,7 +34,7 @@ export default function (page) {
   const watches = new Watches(page, () => (chat.showWatches(), draw()));
   const filter = filters(() => open(cursor.wanted.state));
   const list = itemList((id) => (showPane("item"), cursor.choose(id)));
-  const detail = itemDetail(page, watches);
+  const detail = itemDetail(page, watches, () => reopen(cursor));
   const chat = liveChat(page, watches);
   const isStill = () => matchMedia("(hover: hover)").matches && list.element.matches(":hover");
   const actions = actionBar(page, {
@@ -75,6 +75,11 @@ export default function (page) {
     return cursor.load();
   }
 
+  function watchAuthor() {
+    const { channel, message } = cursor.item ?? {};
+    if (channel && message.account) watches.toggle(channel, message);
+  }
+
   const reload = () => cursor.load().catch(() => {});
   page.on("item", ({ item }) => (cursor.update(item), reload()));
   page.on("merged", ({ item }) => cursor.rows.shown.has(item) && cursor.update({ ...cursor.rows.shown.get(item), state: "merged" }));
@@ -90,7 +95,7 @@ export default function (page) {
     { keys: ["j", "ArrowDown"], does: "Next item", repeats: true, run: () => cursor.step(1) },
     { keys: ["k", "ArrowUp"], does: "Previous item", repeats: true, run: () => cursor.step(-1) },
     { keys: ["n"], does: "Sort, and go to the top", run: () => cursor.toTop() },
-    { keys: ["f"], does: "Watch the author, or stop", run: () => cursor.item?.message.account && watches.toggle(cursor.item.channel, cursor.item.message) },
+    { keys: ["f"], does: "Watch the author, or stop", run: watchAuthor },
     { keys: ["d"], does: "Pending or decided", run: () => open(cursor.wanted.state === "pending" ? "decided" : "pending") },
     { keys: ["/"], does: "Search", run: () => (showPane("list"), filter.search.select()) },
     { keys: ["c"], does: "Into the chat, and back", run: () => (showPane("chat"), chat.enter()) },

@@ -21,8 +21,11 @@ export class Rows {
 
   belongs = (item) => item.state === this.state;
 
-  /** Take the server's first `limit` items. What changed while they were on their way is newer than they. */
-  async load(fetch, limit) {
+  isListed = (id) => this.#latest.has(id);
+
+  /** Take the server's first `limit` items. What changed while they were on their way is newer than they.
+   * A row that they lack has gone, unless it `isChosen`. */
+  async load(fetch, limit, isChosen) {
     this.#meanwhile.clear();
     const { items, total } = await fetch();
     this.total = total;
@@ -30,7 +33,7 @@ export class Rows {
     for (const item of this.shown.values()) {
       const expected = items.length < limit || this.#order(item, items.at(-1)) < 0;
       const vanished = expected && !this.#latest.has(item.id) && !this.#meanwhile.has(item.id);
-      if (vanished && this.belongs(item)) this.shown.set(item.id, { ...item, state: "gone" });
+      if (vanished && this.belongs(item) && !isChosen(item)) this.shown.set(item.id, { ...item, state: "gone" });
     }
     for (const item of this.#latest.values()) {
       if (this.shown.has(item.id) || (this.belongs(item) && this.shown.size < MOST_ROWS)) this.shown.set(item.id, item);

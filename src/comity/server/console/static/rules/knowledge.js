@@ -10,7 +10,7 @@ import { statementList } from "./summary.js";
 
 const EXAMPLES = [
   'LanternLOL is an emote that means "that was funny".',
-  '"snorkled" means a slur for new players.',
+  '"grelled" means a slur for new players.',
   'The streamer is also called "the fox".',
   "The streamer is playing blind.",
   'The streamer bans the phrase "hurry up".',

@@ -20,7 +20,7 @@ export async function showPreview(place, asked) {
   const summary = found.changed
     ? [h("strong", counted(found.changed, "verdict")), ` would change in the last ${counted(found.messages, "message")}.`]
     : `Nothing would change in the last ${counted(found.messages, "message")}.`;
-  const flags = ` Flagged now: ${number(found.flagged_before)}. Flagged then: ${number(found.flagged_after)}.`;
+  const flags = `${number(found.flagged_after)} would be flagged, against ${number(found.flagged_before)} now.`;
   const changes = found.changed > 0 && h(".changes", { tabindex: 0 }, found.changes.map(change));
-  fill(place, card("Preview", h("p", summary, h("span.soft", flags)), changes)).scrollIntoView({ block: "nearest" });
+  fill(place, card("Preview", h("div", h("p", summary), h("p.soft", flags)), changes)).scrollIntoView({ block: "nearest" });
 }

@@ -9,7 +9,8 @@ const spelled = (value) => (typeof value === "object" && !Array.isArray(value) ?
 
 function row({ time, actor, action, channel, detail }) {
   const details = Object.entries(detail).filter(([, value]) => value != null).map(([key, value]) => `${key} ${spelled(value)}`);
-  return [h("time", moment(time)), h("bdi", tamed(actor)), action, channel, h("bdi.soft", tamed(details.join("; ")))];
+  const more = tamed([channel && `in ${channel}`, ...details].filter(Boolean).join(" · "));
+  return [h("small.soft", moment(time)), h("bdi", tamed(actor)), [action, " ", h("bdi.soft", more)]];
 }
 
 /** A page of entries at a time, the newest first. */
@@ -19,7 +20,7 @@ export function auditLog() {
   async function load(before) {
     const entries = await api.get("v1/audit", { before });
     const older = entries.length === PAGE && button("Older", () => load(entries.at(-1).id));
-    fill(element, h(".row", before && button("Newest", () => load()), older), table(["When", "Who", "Did", "Where", ""], entries.map(row)));
+    fill(element, h(".row", before && button("Newest", () => load()), older), table(["When", "Who", "Did"], entries.map(row)));
     element.firstChild.hidden = !before && !older;
   }
 

@@ -35,8 +35,12 @@ async function addKey(scopes) {
 
 export default async function (page) {
   const [access, audit] = [h(".stack"), auditLog()];
-  const load = () => Promise.all([api.get("console/access").then((found) => fill(access, sections(found))), audit.load()]);
   const action = (label, work, kind) => button(label, () => work().then(load), kind);
+
+  async function load() {
+    const [found, refusals] = await Promise.all([api.get("console/access"), api.get("v1/refusals"), audit.load()]);
+    fill(access, sections(found, refusals));
+  }
 
   function ending(label, name, consequence, submit) {
     const confirm = () => ask(`${label} ${name}?`, h("p", consequence), { label, cautious: true, submit });
@@ -62,7 +66,7 @@ export default async function (page) {
     ending("Revoke", name, "Programs that use this key are refused from now on.", () => api.delete("console/keys", { name })),
   ];
 
-  function sections({ people, invitations, keys, scopes, refusals }) {
+  function sections({ people, invitations, keys, scopes }, refusals) {
     const live = keys.filter(({ revoked }) => !revoked);
     const refused = refusals.map(({ caller, cause, count }) => [caller, cause, number(count)]);
     const keyList = live.length ? table(["Name", "Scopes", "Added", "#"], live.map(key)) : empty("No keys", "A program needs one to call the API.");

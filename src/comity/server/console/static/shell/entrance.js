@@ -52,11 +52,6 @@ async function join(app, token) {
   });
 }
 
-async function readLogin() {
-  const { csrf, ...user } = await api.get("console/login");
-  Object.assign(session, { csrf, user });
-}
-
 /** Returns once someone is logged in. */
 export async function enter(app) {
   addEventListener("hashchange", () => LINK.test(location.hash) && location.reload());
@@ -69,7 +64,10 @@ export async function enter(app) {
     problem = error.message;
   }
   if (kind) history.replaceState(null, "", location.pathname);
-  while (!session.user) {
-    await readLogin().catch((error) => logIn(app, error.status === 401 ? problem : error.message));
+  for (;;) {
+    Object.assign(session, await api.get("console/login").catch((error) => void (problem = error.message)));
+    if (session.user) return;
+    await logIn(app, problem);
+    problem = "The login was not kept. Let this site set cookies.";
   }
 }
