@@ -4,6 +4,7 @@ import pytest
 
 from comity.model.folder import load
 from comity.text.language import LANGUAGES, wrong_language
+from comity.text.word_table import TABLE
 
 SPANISH = "muchas gracias por el directo de hoy amigos"
 
@@ -178,6 +179,59 @@ def test_the_allowed_languages_decide(wrong, text, allowed, code):
 )
 def test_a_foreign_word_or_two_do_not_shelter_an_insult(moderator, text):
     assert moderator.check(text).language == "en"
+
+
+@pytest.mark.parametrize(
+    ("text", "code"),
+    [
+        ("päivityksen jälkeen näppäimistöni lakkasi toimimasta", "fi"),
+        ("elfelejtettem megöntözni szomszédom növényeit", "hu"),
+        ("paldies par šodienas straumi, bija ļoti interesanti", "lv"),
+        ("najlepša hvala, jutri se spet vidimo", "sl"),
+        ("благодаря ви много за днешното предаване, беше наистина интересно да се гледа", "bg"),
+        ("хвала вам пуно, видећемо се сутра увече", "sr"),
+        ("дзякуй усім, да сустрэчы заўтра", "be"),
+        ("бәріңізге көп рақмет", "kk"),
+        ("خیلی ممنون، پخش امروز واقعا عالی بود", "fa"),
+        ("آج کی نشریات بہت اچھی تھی، شکریہ", "ur"),
+        ("आजचा कार्यक्रम खूप छान आहे", "mr"),
+    ],
+)
+def test_spelling_names_what_common_words_cannot(moderator, text, code):
+    assert moderator.check(text).language == code
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Asante sana kwa matangazo ya leo, tumefurahi kuangalia pamoja na marafiki zetu wote nyumbani",
+        "Diolch yn fawr am y darllediad heddiw, roedd pawb yn y teulu wedi mwynhau gwylio gyda'n gilydd",
+        "Faleminderit shumë për transmetimin e sotëm, gjithë familja ishte mbledhur për ta ndjekur bashkë",
+        "Eskerrik asko gaurko emanaldiagatik, etxeko guztiok oso gustura egon gara elkarrekin ikusten",
+    ],
+)
+def test_a_language_that_the_table_lacks_is_not_taken_for_english(moderator, wrong, text):
+    verdict = moderator.check(text)
+    assert (verdict.language, verdict.covered) == ("und", False)
+    assert wrong(text, "en") == "und"
+    assert wrong(text, "en sw") is None
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "idiot xkcvj qwpzt mnbvq zzkpl wrtxq hjkgf",
+        "yuo aer teh stoopidest ideot evar, seriusly uninstal thsi gaem",
+        "hahahahahahahaha ahahahahahah yeyeyeyeyeye",
+        "#speedrun #anypercent #worldrecord #glitchless #letsgooo #pbpace",
+    ],
+)
+def test_mashing_misspelling_and_laughter_are_no_other_language(moderator, text):
+    assert moderator.check(text).language == "en"
+
+
+def test_the_word_table_stays_small():
+    assert TABLE.stat().st_size < 700_000
 
 
 def test_languages_have_english_names():

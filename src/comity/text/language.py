@@ -1,87 +1,61 @@
 """Naming a text's language, erring towards English."""
 
-import gzip
 import re
 import unicodedata
-from collections import Counter
-from collections.abc import Collection, Container
-from functools import cache, lru_cache
-from itertools import groupby
-from pathlib import Path
-from typing import NamedTuple
+from collections.abc import Collection, Container, Iterator
+from itertools import filterfalse, groupby
+from string import ascii_lowercase
 
-import pycld2
-
+from comity.text.characters import plain
+from comity.text.scripts import NAMES, SCRIPTS, other_script
+from comity.text.word_table import TELLING, common_words, spelling
 from comity.text.words import WORD
 
-# Each line is a language, a lead and the words that have it. recipe/languages.py builds it.
-TABLE = Path(__file__).with_name("common-words.txt.gz")
-NEUTRAL = "any"
-
-# The languages told in each script, the likeliest first. On chat the detector guesses wildly at others.
-_SCRIPTS = {
-    script: codes.split()
-    for script, codes in {
-        "LATIN": "en ca cs da de es et fi fr hr hu id it lt lv ms nl no pl pt ro sk sl sq sr sv sw tl tr vi",
-        "CYRILLIC": "ru uk bg sr be mk kk mn", "ARABIC": "ar fa ur", "CJK": "zh ja", "KANA": "ja",
-        "HANGUL": "ko", "GREEK": "el", "HEBREW": "he", "THAI": "th", "DEVANAGARI": "hi mr ne",
-        "BENGALI": "bn", "TAMIL": "ta", "TELUGU": "te", "KANNADA": "kn", "MALAYALAM": "ml", "GUJARATI": "gu",
-        "GURMUKHI": "pa", "SINHALA": "si", "ARMENIAN": "hy", "GEORGIAN": "ka", "ETHIOPIC": "am",
-        "KHMER": "km", "LAO": "lo", "MYANMAR": "my",
-    }.items()
-}  # fmt: skip
-_NAMES = {code: name.title() for name, code in pycld2.LANGUAGES} | {"he": "Hebrew", "lo": "Lao"}
-LANGUAGES = {code: _NAMES[code] for codes in _SCRIPTS.values() for code in codes}
+LANGUAGES = NAMES
 # Languages that a few words cannot tell apart.
 _CLOSE = [
     *map(str.split, ("es pt ca", "es it", "da no sv", "cs sk", "hr sr sl", "id ms", "fi et")),
-    *(codes for script, codes in _SCRIPTS.items() if script != "LATIN"),
+    *(codes for script, codes in SCRIPTS.items() if script != "LATIN"),
 ]
 
-# A word's lead is how much commoner it is in a language than in English: 10 stands for ten times.
-_TELLING, _SURE, _ENGLISH_WORD, _STRANGE_WORD = 10, 40, -20, -5
+# These are leads over English, as in the word table.
+_SURE, _ENGLISH_WORD, _STRANGE_WORD = 40, -20, -5
 # Languages that are rare in chat need a greater lead, and so does Vietnamese, whose words look like names.
-_HANDICAPS, _RARE = dict.fromkeys(("en", "es", "pt", "fr", "de", "tr", "pl", "ru"), 0) | {"vi": 30}, 6
-_GRAMMAR = re.compile(
-    r"the|this|that|is|are|was|were|you|your|he|she|it|they|what|how|why|when|where|who|have|has|can|will|"
-    r"does|did|and|with|for|not|of|to|my"
+# Malay shares most of its words with the commoner Indonesian.
+_HANDICAPS = dict.fromkeys(("en", "es", "pt", "fr", "de", "tr", "pl", "ru"), 0) | {"vi": 30, "ms": 24}
+_RARE = 6
+_GRAMMAR = set(
+    WORD.findall(
+        "the this that is are was were you your he she it they what how why when where who have has can will "
+        "does did and with for not of to my"
+    )
 )
-_HINT = "es,pt,fr,de,ru"
-_SAMPLE, _FEW_WORDS = 240, 8
-# The detector refuses control characters and non-characters.
-_NOT_TEXT = re.compile(r"[^\w\s'.,!?\u0300-\u1dff]|[\x00-\x1f\x85]")
+_SAMPLE, _FEW_WORDS, _LONGEST_WORD = 240, 8, 15
+# Spelling shortlists this many languages, and this many unknown words can make a text foreign.
+_LIKELY, _MANY = 4, 5
+# The leads that name a language by spelling, and the head start of a script's likeliest language.
+_ENOUGH, _ENOUGH_IF_ACCENTED, _USUAL = 32, 12, 50
+# How well a language's triples fit, for each letter: its own text, a similar one, and any but mashed keys.
+_NATIVE, _ALIKE, _PRONOUNCEABLE = 13, 11, 5
 _LETTERS = re.compile(r"[^\W\d_]{2,}")
 _ACCENTED = re.compile(r"[\u00c0-\u024f\u1e00-\u1eff]")
 _NOT_RUSSIAN_OR_ARABIC = re.compile(r"[\u0452-\u04ff\u0679-\u06d3]")
-_DRAWING = re.compile(
-    r"[a-z][\u0370-\u052f]|[\u0370-\u052f][a-z]|^[ノヽヾシツつづっーァ彡ミ]{2,3}$|^(.)[ωεд]\1$"
-)
+# What gives away the languages that the table lacks, where they share a script with a commoner one.
+_MARKS = {
+    "be": re.compile(r"ў|^(?!.*[иәғқңөұү])(?=.*і).*[ыэ]", re.DOTALL),
+    "kk": re.compile(r"[әғқңұ]|^(?=.*і).*[ыөү]", re.DOTALL),
+    "mn": re.compile(r"[өү]|\w(?:ууд|ийн|гээ|лээ|сэн)\b"),
+    "mr": re.compile(r"ळ|आहे|आणि|च्या|साठी"),
+    "ne": re.compile(r"(?<![ुू्])छ(?:न्|ैन|ु)?(?![\u0900-\u0963])|[र्न]्छ|गर्न|हरू|ुहोस्"),
+}
+_LAUGHTER = re.compile(r"(..?)\1\1\1")
 _BORROWED = re.compile(
     r"\b(?:adios amigos?|hasta la vista|que sera|c?est la vie|bon (?:appetit|voyage)|faux pas|mamma mia|"
     r"el paso|los angeles|mi casa|numero uno|no (?:bueno|problemo)|coup de grace|cinco de mayo|tour de|"
     r"mise en place|creme de la|gran turismo|del toro)\b"
 )
-# Links, mentions, emoji and emotes such as PogChamp belong to no language.
-_NO_LANGUAGE = re.compile(r"(?<!\S)\S*?(?:[a-z][A-Z]|[@_/]|[a-z]\d|(?<!\S):)\S*")
-
-
-class _Table(NamedTuple):
-    leads: dict[str, dict[str, int]]
-    neutral: Container[str]
-    telling: set[str]
-
-
-@cache
-def _table() -> _Table:
-    leads: dict[str, dict[str, int]] = {}
-    telling = set()
-    for line in gzip.decompress(TABLE.read_bytes()).decode().splitlines():
-        code, lead, *words = line.split()
-        leads.setdefault(code, {}).update(dict.fromkeys(words, int(lead)))
-        if int(lead) >= _TELLING:
-            telling.update(words)
-    neutral = leads.pop(NEUTRAL)
-    return _Table(leads, neutral, telling)
+# Links, mentions, tags, emoji and emotes such as PogChamp belong to no language.
+_NO_LANGUAGE = re.compile(r"(?<!\S)(?::|\S*?(?:[a-z][A-Z\d]|[@#_/]))\S*")
 
 
 def language(original: str, folded: str, english: Container[str]) -> str:
@@ -89,24 +63,23 @@ def language(original: str, folded: str, english: Container[str]) -> str:
     sample = _sample(folded)
     words = sample.lower().split()
     # The English vocabulary holds some foreign words too.
-    doubt = 1 < len(words) <= _FEW_WORDS and not _table().telling.isdisjoint(words)
-    if not doubt and original.isascii() and _mostly(english, words, 0.6):
-        return "en"
+    doubt = 1 < len(words) <= _FEW_WORDS and not common_words().telling.isdisjoint(words)
+    accented = not original.isascii() and bool(_ACCENTED.search(_sample(original)))
+    if not accented and sample.isascii():
+        if not doubt and _mostly(english, words, 0.6):
+            return "en"
+        if len(words) < 3 and _too_short(set(_LETTERS.findall(sample.lower()))):
+            return "en"
     words = _words(sample, english)
-    if script := _other_script(words):
-        codes = _SCRIPTS.get(script, ["und"])
-        enough = len(set(words)) >= _FEW_WORDS or _NOT_RUSSIAN_OR_ARABIC.search(sample)
-        found = _detect(original, guess=True) if enough else []
-        return next((code for code in found if code in codes), codes[0])
-    words = list(filter(str.isascii, words))
+    if not sample.isascii():
+        if script := other_script(words):
+            return _in_script(script, words, original)
+        words = list(filter(str.isascii, words))
     if code := _by_common_words(words, english):
         return code
-    accented = bool(_ACCENTED.search(_sample(original)))
     if len(set(words)) < 3 - accented or _mostly(english, words, 0.7 if accented else 0.55):
         return "en"
-    # Without accents or several unknown words, the detector must be sure.
-    code = _detect(original, guess=accented or len({word for word in words if word not in english}) > 3)[0]
-    return code if code in _SCRIPTS["LATIN"] else "en"
+    return _by_spelling(words, original, english)
 
 
 def wrong_language(
@@ -114,23 +87,23 @@ def wrong_language(
 ) -> str | None:
     """The text's language if it is surely none of the allowed ones, nor one that is close to them."""
     code = language(original, folded, english)
-    if code in allowed or code == "und":
+    if code in allowed or (code == "und" and not set(allowed) <= {"en", *common_words().leads}):
         return None
     near = {*allowed, *(other for group in _CLOSE if not set(group).isdisjoint(allowed) for other in group)}
     if code in near:
         return None
     words = _words(_sample(folded), english)
-    if code != "en" and _other_script(words):
-        return code
+    if code != "en" and other_script(words):
+        return code if code != "und" else None
     words = _distinct(words)
-    rivals = [_lead(words, other, english) for other in allowed if other in _table().leads]
+    rivals = [_lead(words, other, english) for other in allowed if other in common_words().leads]
     if code == "en":
-        known = [word for word in words if word in english and word not in _table().telling]
-        sure = len(known) >= max(3, 0.7 * len(words)) and any(map(_GRAMMAR.fullmatch, known))
+        known = [word for word in words if word in english and word not in common_words().telling]
+        sure = len(known) >= max(3, 0.7 * len(words)) and not _GRAMMAR.isdisjoint(known)
         lead = 0
-    elif code in _table().leads:
+    elif code in common_words().leads:
         lead = _lead(words, code, english)
-        sure = lead >= _SURE and len(_table().telling.intersection(words)) > 1
+        sure = lead >= _SURE and len(common_words().telling.intersection(words)) > 1
     else:
         sure, lead = sum(word not in english for word in words) >= _FEW_WORDS, _SURE
     return code if sure and all(lead - rival >= _SURE / 2 for rival in rivals) else None
@@ -148,13 +121,13 @@ def _words(folded: str, english: Container[str]) -> list[str]:
 
     def keep(token: re.Match[str]) -> str:
         word = token[0].lower().strip(".,!?")
-        return word if word in english and word not in _table().neutral else ""
+        return word if word in english and word not in common_words().neutral else ""
 
     return _LETTERS.findall(_NO_LANGUAGE.sub(keep, folded).lower())
 
 
 def _distinct(words: list[str]) -> list[str]:
-    return [word for word in dict.fromkeys(words) if word not in _table().neutral]
+    return [word for word in dict.fromkeys(words) if word not in common_words().neutral]
 
 
 def _mostly(english: Container[str], words: list[str], share: float) -> bool:
@@ -162,65 +135,91 @@ def _mostly(english: Container[str], words: list[str], share: float) -> bool:
     return len("".join(filter(english.__contains__, words))) >= share * len("".join(words))
 
 
+def _too_short(words: set[str]) -> bool:
+    return len(words) < 2 or (len(words) == 2 and not words <= common_words().telling)
+
+
 def _by_common_words(words: list[str], english: Container[str]) -> str | None:
     """The language whose common words leave no doubt."""
-    table = _table()
-    if len(table.telling.intersection(words)) < max(2, len(set(words)) / 5):
+    table = common_words()
+    if (telling := len(table.telling.intersection(words))) < 2 or telling < len(set(words)) / 5:
         return None
     words = _distinct(_BORROWED.sub("", " ".join(words)).split())
-    code = max(table.leads, key=lambda code: _lead(words, code, english))
+    listing = [code for code, leads in table.leads.items() if len(leads.keys() & words) > 1]
+    if not (code := max(listing, key=lambda code: _lead(words, code, english), default=None)):
+        return None
     own = [table.leads[code][word] for word in words if word in table.leads[code]]
     strangers = [word for word in words if word not in table.leads[code]]
     # Foreign text is judged more leniently, so a foreign word or two must not carry an insult along.
     needed = 3 + sum(word in english for word in strangers) if strangers else 2
-    sure = len(own) >= needed and sum(lead >= _TELLING for lead in own) > 1
+    sure = len(own) >= needed and sum(lead >= TELLING for lead in own) > 1
     return code if sure and _lead(words, code, english) >= _SURE else None
 
 
 def _lead(words: list[str], code: str, english: Container[str]) -> int:
     """How much likelier the words are in a language than in English."""
-    leads = _table().leads.get(code, {})
-    total = sum(leads.get(word, _ENGLISH_WORD if word in english else _STRANGE_WORD) for word in words)
+    leads = common_words().leads.get(code, {})
+    total = sum([leads.get(word, _ENGLISH_WORD if word in english else _STRANGE_WORD) for word in words])
     return total - _HANDICAPS.get(code, _RARE)
 
 
-def _detect(original: str, guess: bool) -> list[str]:
-    text = _NOT_TEXT.sub(" ", _NO_LANGUAGE.sub("", _sample(original)))
-    found = pycld2.detect(text, isPlainText=True, bestEffort=guess, hintLanguageHTTPHeaders=_HINT)[2]
-    return [code.split("-")[0] for _, code, _, _ in found]
+def _in_script(script: str, words: list[str], original: str) -> str:
+    """The script's likeliest language, unless there is enough to show another."""
+    codes, sample = SCRIPTS.get(script, ["und"]), _sample(original).lower()
+    if marked := next((code for code in codes if code in _MARKS and _MARKS[code].search(sample)), None):
+        return marked
+    if len(set(words)) < _FEW_WORDS and not _NOT_RUSSIAN_OR_ARABIC.search(sample):
+        return codes[0]
+    fits = spelling(word for word in _LETTERS.findall(sample) if not word.isascii())
+    return max(codes, key=lambda code: fits.get(code, 0) + _USUAL * (code == codes[0]))
 
 
-def _other_script(words: list[str]) -> str | None:
-    """The script of the words, if most of their letters are not Latin."""
-    if all(map(str.isascii, words)):
-        return None
-    letters: Counter[str] = Counter()
-    for word in words:
-        scripts = set() if word.isascii() else set(map(_script, word)) - {"LATIN"}
-        if "KANA" in scripts:
-            scripts.discard("CJK")
-        # Faces and fancy lettering mix scripts, repeat one letter or use loose strokes.
-        if len(scripts) == 1 and len(set(word)) > 1 and not _DRAWING.search(word):
-            letters[scripts.pop()] += len(word)
-    if letters["KANA"]:
-        letters["KANA"] += letters.pop("CJK", 0)
-    latin = sum(len(word) for word in words if word.isascii())
-    return letters.most_common(1)[0][0] if letters.total() > latin else None
+def _by_spelling(words: list[str], original: str, english: Container[str]) -> str:
+    """The language of words that are mostly not English, from their spelling and any common ones."""
+    words = _distinct(_BORROWED.sub("", " ".join(filterfalse(_LAUGHTER.search, words))).split())
+    if (grammar := len(_GRAMMAR.intersection(words))) > 2:
+        return "en"
+    written = "" if original.isascii() else unicodedata.normalize("NFC", _sample(original)).lower()
+    accented = {plain(word): word for word in _LETTERS.findall(written) if _ACCENTED.search(word)}
+    fits = spelling([accented.get(word, word) for word in words])
+    likely = sorted(common_words().leads, key=fits.__getitem__)[-_LIKELY:]
+    if fits[likely[-1]] < 0.8 * fits["en"]:
+        return "en"
+    leads = {code: _lead(words, code, english) for code in likely}
+    # Each letter is in three triples.
+    evidence, code = max((leads[code] + (fits[code] - fits["en"]) / 3, code) for code in likely)
+    fit = fits[code] / max(len("".join(words)), 1)
+    named = evidence >= (_ENOUGH_IF_ACCENTED if accented else _ENOUGH) and (fit >= _ALIKE or leads[code] > 0)
+    unknown = [word for word in words if len(word) > 2 and word not in english]
+    many = len(unknown) >= _MANY and grammar < 2 and not _mostly(english, words, 0.3)
+    if not named and not (many and fit >= _PRONOUNCEABLE):
+        return "en"
+    # Foreign text is judged more leniently, so typing badly must not make a text foreign.
+    if not accented and leads[code] < _ENOUGH and _misspelt(unknown, english):
+        return "en"
+    return code if named and (fit >= _NATIVE or leads[code] > 0 or not many) else "und"
 
 
-@lru_cache(maxsize=4096)
-def _script(letter: str) -> str:
-    name = unicodedata.name(letter, "?").split()[0]
-    return "KANA" if name.startswith(("HIRAGANA", "KATAKANA")) else name.replace("IDEOGRAPHIC", "CJK")
+def _misspelt(words: list[str], english: Container[str]) -> bool:
+    """Whether most of the letters are in words that are one slip away from English ones."""
+    short = (word for word in words if len(word) < _LONGEST_WORD)
+    slips = {word for word in short if any(map(english.__contains__, _corrections(word)))}
+    return bool(words) and _mostly(slips, words, 0.6)
+
+
+def _corrections(word: str) -> Iterator[str]:
+    for at in range(len(word) + 1):
+        before, after = word[:at], word[at:]
+        yield from (before + after[1:], before + after[1:2] + after[:1] + after[2:])
+        for letter in ascii_lowercase:
+            yield from (before + letter + after, before + letter + after[1:])
 
 
 def english_part(folded: str, english: Container[str]) -> str:
     """The English in a foreign text: any Latin words amid another script, else runs beyond chance."""
     words = WORD.findall(folded.lower())
-    other_script = sum(len(word) * (-1 if word.isascii() else 1) for word in words) > 0
+    not_latin = sum(len(word) * (-1 if word.isascii() else 1) for word in words) > 0
     runs = (list(run) for known, run in groupby(words, english.__contains__) if known)
     return ". ".join(
-        " ".join(run)
-        for run in runs
-        if other_script or len(run) > 2 or sum(len(word) > 2 for word in run) > 1
+        " ".join(run) for run in runs if not_latin or len(run) > 2 or sum(len(word) > 2 for word in run) > 1
     )
