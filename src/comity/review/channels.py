@@ -13,13 +13,10 @@ from comity.store.schema import channels, items, messages, watches
 
 
 def list_channels(desk: Desk) -> list[dict[str, Any]]:
-    waiting = (
-        select(items.c.channel, func.count()).where(items.c.state == "pending").group_by(items.c.channel)
-    )
+    waiting = select(func.count()).where(items.c.channel == channels.c.name, items.c.state == "pending")
+    query = select(channels, waiting.scalar_subquery().label("pending")).order_by(channels.c.name)
     with desk.store.read() as connection:
-        pending = {row.channel: row[1] for row in connection.execute(waiting)}
-        rows = connection.execute(select(channels).order_by(channels.c.name)).mappings()
-        return [dict(row) | {"pending": pending.get(row["name"], 0)} for row in rows]
+        return list(map(dict, connection.execute(query).mappings()))
 
 
 def change_channel(desk: Desk, name: str, actor: str, **values: Any) -> None:

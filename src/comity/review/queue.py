@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from sqlalchemy import Connection, Row, Select, exists, func, select, tuple_
+from sqlalchemy import Connection, Row, Select, func, select, tuple_
 
 from comity.errors import NotFound
 from comity.review.desk import Desk
@@ -31,7 +31,10 @@ class Filter:
         query = query.where(*(column == value for column, value in exact.items() if value is not None))
         if self.search:
             said, by = (part.icontains(self.search, autoescape=True) for part in _SEARCHED)
-            query = query.where(exists().where(messages.c.item_id == items.c.id, said | by))
+            # Written as a range, it lets the index pass over the messages that have no item.
+            query = query.where(
+                items.c.id.in_(select(messages.c.item_id).where(messages.c.item_id > 0, said | by))
+            )
         return query.where(items.c.norms.contains(f" {self.norm} ", autoescape=True)) if self.norm else query
 
 
@@ -47,8 +50,9 @@ def page(
     if after:
         query = query.where(tuple_(*order) < after[-len(order) :])
     with desk.store.read() as connection:
-        total = connection.execute(wanted.on(select(func.count()).select_from(items))).scalar_one()
-        return {"items": _summaries(connection, connection.execute(query).all()), "total": total}
+        rows, counting = connection.execute(query).all(), wanted.on(select(func.count()).select_from(items))
+        total = connection.scalar(counting) if after or len(rows) == limit else len(rows)
+        return {"items": _summaries(connection, rows), "total": total}
 
 
 def summaries(connection: Connection, item_ids: Iterable[int]) -> list[dict[str, Any]]:

@@ -49,8 +49,9 @@ items = Table(
     Column("wave", Words, index=True),
     Column("size", Integer, nullable=False, default=1),
     Column("pinned", Boolean, nullable=False, default=False, index=True),  # whether its context is kept
-    Index(None, "state", "urgency", "id"),
-    Index(None, "channel", "state", "urgency"),
+    # These hold all that the queue is filtered by, so counting reads no row.
+    Index(None, "state", "urgency", "id", "reason", "norms"),
+    Index(None, "channel", "state", "urgency", "id", "reason", "norms"),
     sqlite_autoincrement=True,
 )
 

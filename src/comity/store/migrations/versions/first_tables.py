@@ -43,9 +43,15 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("id", name="pk_items"),
         sqlite_autoincrement=True,
     )
-    op.create_index("ix_items_channel_state_urgency", "items", ["channel", "state", "urgency"])
+    op.create_index(
+        "ix_items_channel_state_urgency_id_reason_norms",
+        "items",
+        ["channel", "state", "urgency", "id", "reason", "norms"],
+    )
     op.create_index("ix_items_pinned", "items", ["pinned"])
-    op.create_index("ix_items_state_urgency_id", "items", ["state", "urgency", "id"])
+    op.create_index(
+        "ix_items_state_urgency_id_reason_norms", "items", ["state", "urgency", "id", "reason", "norms"]
+    )
     op.create_index("ix_items_wave", "items", ["wave"])
     op.create_table(
         "keys",
