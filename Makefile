@@ -6,11 +6,12 @@ BIN := .venv/bin
 demo: .venv/installed
 	$(BIN)/comity scan examples/comments.csv --show
 
+# The tests on PostgreSQL need COMITY_TEST_POSTGRES, the URL of a server. .ci/run starts one.
 test: demo .venv/installed-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
-	$(BIN)/python -m pytest
+	$(BIN)/python -m pytest --numprocesses auto --maxprocesses 8 --dist loadfile -ra
 
 .venv/installed: pyproject.toml
 	$(PYTHON) -m venv .venv

@@ -25,6 +25,7 @@ OPEN = {
     "GET /$discovery/rest",
     "GET /",
     "GET /static",
+    "GET /console/login",  # says who is logged in, if anyone
     "POST /console/login",
     "POST /console/invited",
     "POST /console/join",

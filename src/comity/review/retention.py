@@ -61,17 +61,15 @@ def _context(connection: Connection, item_ids: Collection[int]) -> Iterator[Row[
 def _unneeded(due: Select[int]) -> Select[int]:
     """Whatever may be the context of an item that is not pinned yet waits until it is."""
     own = messages.alias()
-    unpinned = (
-        select(own.c.channel, own.c.account, own.c.time)
-        .where(own.c.item_id.in_(select(items.c.id).where(~items.c.pinned)))
-        .cte("unpinned")
-        .prefix_with("MATERIALIZED")
-    )
-    near = func.abs(unpinned.c.time - messages.c.time) <= WINDOW_SECONDS
-    return due.add_cte(unpinned, nest_here=True).where(
+    unpinned = own.c.item_id.in_(select(items.c.id).where(~items.c.pinned))
+    first, last = func.min(own.c.time) - WINDOW_SECONDS, func.max(own.c.time) + WINDOW_SECONDS
+    stretches = select(own.c.channel, first.label("first"), last.label("last")).where(unpinned)
+    near = stretches.group_by(own.c.channel).cte().prefix_with("MATERIALIZED")
+    return due.add_cte(near, nest_here=True).where(
         messages.c.item_id.is_(None),
         ~exists().where(term_examples.c.message_id == messages.c.id),
+        messages.c.account.not_in(select(own.c.account).where(unpinned)),
         ~exists().where(
-            unpinned.c.channel == messages.c.channel, near | (unpinned.c.account == messages.c.account)
+            near.c.channel == messages.c.channel, messages.c.time.between(near.c.first, near.c.last)
         ),
     )
