@@ -66,7 +66,7 @@ def language(original: str, folded: str, english: Container[str]) -> str:
     doubt = 1 < len(words) <= _FEW_WORDS and not common_words().telling.isdisjoint(words)
     accented = not original.isascii() and bool(_ACCENTED.search(_sample(original)))
     if not accented and sample.isascii():
-        if not doubt and _mostly(english, words, 0.6):
+        if sample.isalpha() or (not doubt and _mostly(english, words, 0.6)):
             return "en"
         if len(words) < 3 and _too_short(set(_LETTERS.findall(sample.lower()))):
             return "en"
@@ -123,11 +123,12 @@ def _words(folded: str, english: Container[str]) -> list[str]:
         word = token[0].lower().strip(".,!?")
         return word if word in english and word not in common_words().neutral else ""
 
-    return _LETTERS.findall(_NO_LANGUAGE.sub(keep, folded).lower())
+    unmarked = folded.islower() and folded.replace(" ", "").isalpha()
+    return _LETTERS.findall(folded if unmarked else _NO_LANGUAGE.sub(keep, folded).lower())
 
 
 def _distinct(words: list[str]) -> list[str]:
-    return [word for word in dict.fromkeys(words) if word not in common_words().neutral]
+    return list(filterfalse(common_words().neutral.__contains__, dict.fromkeys(words)))
 
 
 def _mostly(english: Container[str], words: list[str], share: float) -> bool:
