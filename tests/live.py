@@ -71,7 +71,7 @@ class Live:
         self.call("DELETE", f"/decisions/{decision['id']}")
 
     def settle(self):
-        """Wait for an empty outbox. Return what Twitch did, as the kind, the login or message, and any length."""
+        """Wait for an empty outbox. Return what Twitch did: each kind, login or message, and any length."""
         until(lambda: not self.call("GET", "/live")[0]["progress"])
         return [
             (one.kind, self.twitch.login_of(one.subject) or one.subject, *filter(None, [one.seconds]))

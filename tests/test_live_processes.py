@@ -33,7 +33,8 @@ class Process(Running):
         stack.callback(self.process.kill)
         said = ""
         while not (address := re.search(r"http://[\d.:]+", said)):
-            assert (line := self.process.stderr.readline()), said
+            line = self.process.stderr.readline()
+            assert line, said
             said += line
         self.url = address[0]
         with Store() as store:

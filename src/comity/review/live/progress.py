@@ -36,7 +36,7 @@ def list_live(desk: Desk) -> list[Json]:
     with desk.store.read() as connection:
         links = connection.execute(select(connections).order_by(connections.c.channel)).all()
         busy = set(connection.scalars(select(actions.c.channel).where(actions.c.state.in_(OPEN)).distinct()))
-        failed = dict(connection.execute(lately.group_by(actions.c.channel)).tuples().all())
+        failed = {row.channel: row[1] for row in connection.execute(lately.group_by(actions.c.channel))}
         return [
             _summary(connection, link, link.channel in busy) | {"failed": failed.get(link.channel, 0)}
             for link in links

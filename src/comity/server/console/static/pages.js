@@ -1,4 +1,5 @@
 // What the console is made of. Each entry is one line, and its module is loaded when it is first needed.
+// Browsers keep these files until the server is restarted with changed ones.
 //
 // A page's module exports `default async function (page)`, which fills `page.root`. It is called afresh
 // when the channel changes. See shell/page.js for the rest of `page`, lib/ for the shared parts, and
@@ -13,6 +14,7 @@
 
 export const pages = [
   { path: "queue", title: "Queue", module: "queue/page.js" },
+  { path: "channels", title: "Channels", module: "live/page.js" },
   { path: "lexicon", title: "Lexicon", module: "lexicon/page.js" },
   { path: "rules", title: "Rules", module: "rules/page.js" },
   { path: "learning", title: "Learning", module: "learning/page.js" },
@@ -21,11 +23,13 @@ export const pages = [
   { path: "server", title: "Server", module: "server/page.js", owner: true },
 ];
 
-// Modules, such as "platforms/banner.js".
+// Modules, such as "live/banner.js".
 export const banners = [
+  "live/banner.js",
 ];
 
 export const itemLines = [
+  "live/line.js",
 ];
 
 export const load = async (module) => (await import(`./${module}`)).default;

@@ -13,6 +13,7 @@ export const REASONS = {
   implicit: "no term",
   watched: "watched user",
   reported: "reported",
+  cleared: "a cleared phrase",
   removed: "removed on the platform",
   feedback: "a site's feedback",
 };

@@ -43,11 +43,13 @@ async function confirmWave(item, label) {
   // Rows are only added at the end, so that none moves under the pointer.
   const rows = new Map();
   async function show() {
-    const accounts = await api.get(`console/waves/${item.id}`);
+    const [accounts, sent] = await Promise.all([api.get(`console/waves/${item.id}`), api.get(`v1/queue/${item.id}/actions`)]);
+    const spared = sent.reach === "acting" ? sent.targets.filter((one) => one.spared).length : 0;
+    const sparing = spared > 0 && `, sparing ${spared}: regulars and those with a role`;
     const held = new Set(accounts.map(({ account }) => account));
     for (const [account, element] of rows) element.hidden = !held.has(account);
     for (const one of accounts) if (!rows.has(one.account)) rows.set(one.account, list.appendChild(row(one)));
-    fill(summary, "This acts on ", h("strong", counted(accounts.length, "account")), ". One that you take out comes back as an item of its own.");
+    fill(summary, "This acts on ", h("strong", counted(accounts.length - spared, "account")), sparing, ". One that you take out comes back as an item of its own.");
   }
   await show();
   const [refresh, open] = [paced(show, 300), new AbortController()];
