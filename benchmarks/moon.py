@@ -31,6 +31,7 @@ _PREFACE = """\
 NormVio-RT is private. These figures come from other data and are not comparable with the paper's.
 The norms of the Twitch events are model-labelled, and most of those events are a bot's.
 A cell is the mean and spread over three seeds. F1 is that of the class yes: for "all", always yes gives 0.67.
+A group with under five events in train has no classifier. Table 6 counts those in test in brackets.
 Negatives: `paper` draws from any stream, and `nearby` from within two minutes of an event in its stream."""
 Scores = list[dict[str, float]]
 Flaggers = dict[str, Callable[[list[str]], Iterable[bool]]]
