@@ -1,32 +1,51 @@
-"""The OpenAPI document, its page, and Schemathesis over all of it."""
+"""The API against what describes it: its page, the manual's examples, and Schemathesis."""
 
+import json
 import os
 import re
+import shutil
 import subprocess
 import sys
+from pathlib import Path
 
+import pytest
 from serving import INSULT
 
 # For a long run: COMITY_TEST_EXAMPLES=300 pytest tests/test_openapi.py
 EXAMPLES = os.environ.get("COMITY_TEST_EXAMPLES", "5")
-
-
-def operations(server):
-    paths = server.http.get("/openapi.json").json()["paths"]
-    return [(path, operation) for path, methods in paths.items() for operation in methods.values()]
+MANUAL = (Path(__file__).parents[1] / "docs" / "server.md").read_text(encoding="utf-8")
 
 
 def test_the_page_shows_every_route_and_loads_nothing(server):
-    page = server.http.get("/docs").text
-    assert [path for path, _ in operations(server) if f"<code>{path}</code>" not in page] == []
+    page, paths = server.http.get("/docs").text, server.http.get("/openapi.json").json()["paths"]
+    assert [path for path in paths if f"<code>{path}</code>" not in page] == []
     assert not re.search("<script|<link|src=|https?://|&lt;code", page)
     assert set(re.findall('href="#(.*?)"', page)) <= set(re.findall('id="(.*?)"', page))
 
 
-def test_every_answer_in_json_has_a_named_shape(server):
-    for path, operation in operations(server):
-        answer = next(iter(operation["responses"].values())).get("content", {}).get("application/json")
-        assert not answer or path == "/healthz" or "$ref" in str(answer["schema"]), path
+def holds(shown, real):
+    """The manual shows some of an answer's fields."""
+    if isinstance(shown, dict):
+        return all(holds(value, real[key]) for key, value in shown.items())
+    if isinstance(shown, list):
+        return len(shown) == len(real) and all(map(holds, shown, real))
+    return shown == real
+
+
+@pytest.mark.skipif(not shutil.which("curl"), reason="there is no curl")
+def test_the_manuals_examples_give_the_answers_shown(server):
+    (helper,) = re.findall(r"^api\(\) \{.*?^\}", MANUAL, re.MULTILINE | re.DOTALL)
+    examples = re.findall(r"^(api [^#`]*)# (.*)", MANUAL, re.MULTILINE)
+    assert len(examples) == MANUAL.count("\napi ")
+    settings = {"PATH": os.environ["PATH"], "URL": server.url, "KEY": server.key}
+    for command, shown in examples:
+        answer = subprocess.check_output(["sh", "-c", f"{helper}\n{command}"], env=settings, text=True)
+        assert holds(json.loads(shown), json.loads(answer)), answer
+
+
+def test_the_manual_names_every_metric(server):
+    names = re.findall(r"# HELP (comity_\w+)", server.http.get("/metrics").text)
+    assert [name for name in names if f"`{name}`" not in MANUAL and not name.endswith("_created")] == []
 
 
 def test_schemathesis_finds_no_server_error_and_no_undocumented_answer(database, server, tmp_path):

@@ -66,7 +66,8 @@ def erase_person(store: Store, name: str, channel: str | None, actor: str) -> Er
 
 def erase_comment(store: Store, comment_id: str, channel: str | None, actor: str) -> Erased:
     """Erase one comment that a site sent as feedback."""
-    named = (messages.c.source == "feedback") & (messages.c.external_id == f"feedback:{comment_id}")
+    stored_id = f"feedback:{storable(comment_id).removeprefix('feedback:')}"
+    named = (messages.c.source == "feedback") & (messages.c.external_id == stored_id)
     with store.read() as connection:
         sites = connection.scalars(select(messages.c.channel).where(named, _within(messages, channel))).all()
     if len(sites) > 1:

@@ -25,10 +25,10 @@ class MessageIn(Body):
     )
     time: Seconds | None = Field(None, description="Unix seconds. By default, now.")
     author_id: Name | None = None
-    roles: tuple[Literal[ROLES], ...] = Field((), max_length=len(ROLES))  # type: ignore[valid-type]
+    roles: tuple[Literal[ROLES], ...] = Field((), max_length=len(ROLES), fail_fast=True)  # type: ignore[valid-type]
     reply_to: Name | None = None
     first: bool | None = None
-    emotes: tuple[Name, ...] = Field((), max_length=500)
+    emotes: tuple[Name, ...] = Field((), max_length=500, fail_fast=True)
 
 
 class Messages(Body):

@@ -95,7 +95,7 @@ class TermWithEvidence(TermOut):
     examples: list[MessageOut]
 
 
-class Matches(BaseModel):
+class TermMatches(BaseModel):
     term: str
     searched: int
     total: int
@@ -174,7 +174,7 @@ def remove_term(term: Id, service: TheService, caller: Reviewer) -> None:
     terms.remove_term(service.desk, term, caller.name)
 
 
-@router.get("/terms/matches", response_model=Matches)
+@router.get("/terms/matches", response_model=TermMatches)
 def get_matches(term: Name, service: TheService, _: Reviewer, channel: Community = EVERYWHERE) -> Json:
     """The recent messages that a term would match. Scope: review."""
     return terms.past_matches(service.desk, channel, term)
