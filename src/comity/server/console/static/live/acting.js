@@ -63,7 +63,7 @@ export function actingCard(live, loggedIn, { isOwner, change }) {
     "Acting",
     !isOwner && h("span.soft", "Only an owner can change this"),
     h("label.check", box("Carry out moderators' decisions", acting, false, switchActing), h("strong", "Carry out moderators' decisions")),
-    acting && !loggedIn && h("p.notice.warn", `Nothing can be sent until a moderator is logged in to ${PLATFORMS[live.platform]}, below.`),
+    acting && !loggedIn && h("p.notice.warn", `Nothing can be sent until a moderator is logged in to ${PLATFORMS[live.platform]}.`),
     h("p.soft", "Each norm's action is proposed in the queue. With Automatic, it is taken at once when the cause is sure. The broadcaster and moderators are never touched."),
     h("ul.norm-actions", norms.map(row)),
     h("p.row", "Stop and sound an alarm past", limit, "accounts a minute."),

@@ -39,9 +39,12 @@ export default function (page) {
     notice(
       "danger",
       h("span.lead", h("strong", `Automatic actions in ${one.channel} are stopped`), ` after a spike. Held: ${counted(one.held, "message")}.`),
-      button(["Review", at === 0 && h("kbd", "y")], () => review(one), "primary"),
-      !answered.has(one.alarm) && button("Silence", () => (answered.add(one.alarm), load())),
-      button("Resume", () => api.delete(`v1/live/${one.channel}/alarm`).then(load)),
+      h(
+        ".row",
+        button(["Review", at === 0 && h("kbd", "y")], () => review(one), "primary"),
+        !answered.has(one.alarm) && button("Silence", () => (answered.add(one.alarm), load())),
+        button("Resume", () => api.delete(`v1/live/${one.channel}/alarm`).then(load)),
+      ),
     );
 
   function news(one) {

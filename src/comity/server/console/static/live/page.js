@@ -40,8 +40,8 @@ function overview(all, shown, isOwner) {
 }
 
 export default function (page) {
-  const [list, connection, acting, outbox, clearing] = Array.from({ length: 5 }, () => h(".slot"));
-  const [columns, accounts] = [h(".grid.halves", h(".stack", connection, acting), h(".stack", clearing, outbox)), h(".grid")];
+  const [list, connection, acting, outbox, clearing, accounts] = Array.from({ length: 6 }, () => h(".slot"));
+  const chosen = [h(".stack", { hidden: true }, connection, acting), h(".slot", { hidden: true }, clearing, outbox)];
   // Rises with each change, so that a switch whose change was refused or cancelled is drawn again.
   let changes = 0;
   let phrases;
@@ -62,7 +62,7 @@ export default function (page) {
     const live = shown && (await api.get(`v1/live/${shown}`));
     drawList(all.map((one) => only(one, "state", "acting", "automatic", "alarm")), shown);
     drawAccounts(logins);
-    columns.hidden = !live;
+    for (const part of chosen) part.hidden = !live;
     if (!live) return;
     if (phrases?.channel !== shown) fill(clearing, (phrases = { channel: shown, ...phraseCard(shown, tools) }).element);
     phrases.show(live);
@@ -73,9 +73,8 @@ export default function (page) {
 
   // The shell says when the server is lost.
   const reload = paced(() => page.signal.aborted || load().catch((error) => error.name === "Refusal" || Promise.reject(error)));
-  columns.hidden = true;
   const add = page.isOwner && button("Add a channel", () => change(addChannel), "primary");
-  fill(page.root, heading("Channels", "Live chat from Twitch and YouTube, and what Comity may do there.", add), list, columns, accounts);
+  fill(page.root, heading("Channels", "Live chat from Twitch and YouTube, and what Comity may do there.", add), list, h(".grid.halves", chosen[0], h(".stack", chosen[1], accounts)));
   page.every(POLL_SECONDS, reload);
   return page.live(reload, "alarm", "settings");
 }

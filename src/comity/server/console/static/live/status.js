@@ -36,7 +36,7 @@ export function connectionCard(live, { isOwner, action }) {
   return section(
     "Connection",
     connectionTag(live),
-    h("p", h("strong", channel), h("span.soft", ` follows ${target} on ${PLATFORMS[platform]}`)),
+    h("p", h("strong", channel), h("span.soft", `${target === channel ? "" : ` follows ${target}`} on ${PLATFORMS[platform]}`)),
     note && h(TONES[state] ? "p.notice" : "p.soft", { class: TONES[state] }, note),
     h(
       ".row",

@@ -29,10 +29,10 @@ export async function approveHeld(channel, item) {
   const { targets, upto } = await api.get(`v1/live/${channel}/held`, { item });
   const title = "What the rules proposed";
   if (targets.every(({ spared }) => spared)) {
-    return tell(title, h("p", "Nothing is left to approve. Anyone who is spared waits in the queue."), targetList(targets));
+    return tell(title, h("p", "Nothing is left to carry out. Anyone who is spared waits in the queue."), targetList(targets));
   }
-  const about = h("p", "This acts on ", h("strong", reach(targets)), ` in ${channel}. Enter approves.`);
+  const about = h("p", "This acts on ", h("strong", reach(targets)), ` in ${channel}. Enter carries it out.`);
   const submit = () => api.post(`v1/live/${channel}/held`, { upto, item });
-  const approved = await ask(title, [about, targetList(targets)], { label: "Approve", submit });
+  const approved = await ask(title, [about, targetList(targets)], { label: "Carry out", submit });
   if (approved) toast(`Acting on ${counted(approved.accounts, "account")}`);
 }
