@@ -105,7 +105,7 @@ def risk(data: Path) -> None:
     title = f"{_TEST_LOG}: {removed.sum():,} of {len(removed):,} messages removed, {test.by_person.sum()} by people"
     print_table(title, ("", "AUPRC", "AUC"), rows([test], risks, removed, np.ones_like(removed)))
     print(
-        f"\nThe preset flags {test.flagged.mean():.1%} of it, and {test.flagged[removed].mean():.1%} of the removed."
+        f"\nThe preset flags {test.flagged.mean():.1%} of it, {test.flagged[removed].mean():.1%} of removed."
     )
 
     # Each channel is scored by a model that was fitted to the training logs of the others.
@@ -134,7 +134,7 @@ def _channel(log: Played) -> str:
 
 
 def flags(data: Path, unjudged: Path | None = None) -> None:
-    """What the preset twitch flags in the test channels. UNJUDGED gets the sampled flags that lack a label."""
+    """What the preset twitch flags in the test channels. UNJUDGED gets sampled flags with no label."""
     chat, moderator = read(data / "chat" / "twitch.parquet"), Moderator("twitch")
     flagged, rows, total = [], [], 0
     for name in TEST_CHANNELS:

@@ -18,8 +18,11 @@ from recipe.rows import COLUMN, COMMENT_SETS, Rows
 # The three that are on by default stay well under 0.5% of chat together, to leave room for other channels.
 _FALSE_FLAGS = {"harassment": (0.002, 0.005), "discrimination": (0.0006, 0.003), "threat": (0.0004, 0.001)}
 _OTHER_FALSE_FLAGS = (0.002, 0.002)
-# Toxicity is also used to rank harmless texts. A higher gate costs over 0.15 of dev AUC.
-_TOXICITY_GATE = 0.02
+# Toxicity is also used to rank harmless texts, and a higher gate costs over 0.15 of dev AUC. The screen for
+# discrimination is calibrated on sets full of hate, and puts a third of all comments over 0.05.
+_GATES = {"toxicity": 0.02, "discrimination": 0.1}
+# Lower gates send far more to the encoder and gain nothing on dev rows. Threats and self-harm keep theirs.
+_LOWEST_GATE = 0.03
 _WRITTEN_DEV_WEIGHT = 4
 
 
@@ -49,7 +52,8 @@ def finish(work: Path) -> None:
     cuts = {}
     for name, column in COLUMN.items():
         threshold, fast_threshold = (_threshold(dev, name, found[:, column]) for found in (scores, fast))
-        gate = _TOXICITY_GATE if name == "toxicity" else gate_for(fast[:, column], scores[:, column])
+        lowest = 0 if name in ("threat", "self_harm") else _LOWEST_GATE
+        gate = _GATES.get(name) or max(gate_for(fast[:, column], scores[:, column]), lowest)
         cuts[name] = Cuts(threshold, fast_threshold, round(gate, 4))
     model = replace(model, parts=(finished,), cuts=cuts)
     settled = np.isin(dev.source, COMMENT_SETS) & ~Scorer(model, "auto", dict.fromkeys(ABUSE, 1)).passes(

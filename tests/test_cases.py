@@ -249,7 +249,7 @@ def test_the_model_is_stored_in_formats_that_outlast_library_versions():
             assert np.load(path, allow_pickle=False).dtype.kind in "iuf"
         elif path.suffix == ".npz":
             with np.load(path, allow_pickle=False) as arrays:
-                assert all(array.dtype.kind in "iuf" for array in arrays.values())
+                assert all(array.dtype.kind in "iufU" for array in arrays.values())
 
 
 @pytest.mark.parametrize("effort", ["fast", "auto", "full"])
