@@ -19,7 +19,6 @@ from comity.store.schema import channels, decisions, messages
 from comity.store.schema_annotation import annotations
 from comity.training.chat.events import MARK, NON_IDENTIFIABLE, VERSION
 
-
 _WORD = r"\w+"
 
 
@@ -61,7 +60,8 @@ def _event(connection: Connection, labels: Sequence[Row[Any]]) -> dict[str, Any]
     return {
         MARK: VERSION,
         "norms": norms,
-        "target": majority_target(labels) if "harassment" in norms else None,
+        # Under the key "target", training would take the file for a table of labels.
+        "aimed_at": majority_target(labels) if "harassment" in norms else None,
         "annotators": len(labels),
         "message": said(message),
         "action": _action(removal, message) if removal else {},

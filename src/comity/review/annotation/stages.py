@@ -124,7 +124,7 @@ def _subject(connection: Connection, item_id: int, given: Sequence[Row[Any]]) ->
 
 
 def _view(connection: Connection, item_id: int, annotator: str) -> dict[str, Any]:
-    """It holds no verdict, which would sway the annotator, and others' labels only once they have finished."""
+    """It holds no verdict, which would sway the annotator, and others' labels only at the end."""
     given = _labels(connection, item_id)
     message, stage = _subject(connection, item_id, given), stage_of(given, annotator)
     removal = connection.scalar(select(decisions.c.id).where(decisions.c.item_id == item_id, REMOVAL))

@@ -3,7 +3,9 @@
 from collections import OrderedDict
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import lru_cache
 from hashlib import blake2b
+from threading import Lock
 
 import numpy as np
 
@@ -23,8 +25,14 @@ class _Remembering(Encoder):
     def __init__(self, encoder: Encoder) -> None:
         super().__init__(encoder.graph, encoder.tokenizer)
         self._encoder, self._kept, self._windows = encoder, OrderedDict[bytes, Floats](), 0
+        self._lock = Lock()
 
     def encode(self, folded: Sequence[str], *, offsets: bool = False) -> Encoded:
+        with self._lock:
+            found = self._windows_of(folded)
+        return Encoded([], np.cumsum([0, *map(len, found[:-1])]), np.concatenate(found), [])
+
+    def _windows_of(self, folded: Sequence[str]) -> list[Floats]:
         keys = {text: blake2b(text.encode(), digest_size=12).digest() for text in folded}
         new = sorted((text for text, key in keys.items() if key not in self._kept), key=len)
         for batch in batches(new, _BATCH_CHARACTERS):
@@ -37,10 +45,12 @@ class _Remembering(Encoder):
             self._kept.move_to_end(key)
         while self._windows > _MOST_WINDOWS:
             self._windows -= len(self._kept.popitem(last=False)[1])
-        return Encoded([], np.cumsum([0, *map(len, found[:-1])]), np.concatenate(found), [])
+        return found
+
+
+_shared = lru_cache(4)(_Remembering)
 
 
 def remembering(model: Model) -> Model:
-    """The same model for one thread, which encodes a text only once."""
-    encoders = {part.encoder: _Remembering(part.encoder) for part in model.parts}
-    return replace(model, parts=tuple(replace(part, encoder=encoders[part.encoder]) for part in model.parts))
+    """The same model, which encodes a text only once."""
+    return replace(model, parts=tuple(replace(part, encoder=_shared(part.encoder)) for part in model.parts))

@@ -16,8 +16,8 @@ from comity.review.learning.correction import Words
 from comity.text.batch import SEPARATOR
 from comity.training.logistic import log_loss, with_ones
 
-# The spread that is expected of what the encoder's features add to a logit, of a word's weight and of a slope.
-_HEAD_SPREAD, _WORD_SPREAD, _SLOPE_SPREAD = 2.3, 1.4, 0.2
+# The expected spread of what the encoder's features add to a logit, of a word's weight and of a slope.
+_HEAD_SPREAD, _WORD_SPREAD, _SLOPE_SPREAD = 2.0, 1.4, 0.2
 _GENERAL_HOLD, _CHAT_HOLD = 1.1, 0.25
 _MOST_WORDS = 40_000
 _NEWTON_STEPS, _INNER_STEPS = 8, 20
@@ -32,7 +32,7 @@ class Fit(NamedTuple):
 
 
 class Problem:
-    """Folded texts, on which any number of scores can be fitted. Arrays have a row for each, in this order."""
+    """Folded texts, on which any number of scores can be fitted. Arrays' rows are in their order."""
 
     def __init__(
         self, decided: Sequence[str], chat: Sequence[str], general: Sequence[str], features: Floats
@@ -68,7 +68,10 @@ class Problem:
 
 @dataclass(frozen=True)
 class _Regression:
-    """Logistic regression on dense inputs and words. Each coefficient has a standard normal prior."""
+    """Logistic regression on dense inputs and words. Each coefficient has a standard normal prior.
+
+    It multiplies by `einsum`, since `@` takes every core and crawls when the server needs one.
+    """
 
     inputs: Floats
     words: Words
@@ -90,7 +93,7 @@ class _Regression:
 
     def _objective(self, fitted: Floats) -> float:
         loss = log_loss(self.offsets + self._added(fitted), self.labels, self.weights)
-        return loss + float(fitted @ fitted) / 2
+        return loss + _dot(fitted, fitted) / 2
 
     def _newton_step(self, fitted: Floats) -> Floats:
         chances = sigmoid(self.offsets + self._added(fitted))
@@ -100,10 +103,15 @@ class _Regression:
 
     def _added(self, fitted: Floats) -> Floats:
         dense, words = np.split(fitted, [self.inputs.shape[1]])
-        return self.inputs @ dense.astype(np.float32) + _WORD_SPREAD * self.words.by_text(words)
+        return np.einsum("ij,j", self.inputs, dense.astype(np.float32)) + _WORD_SPREAD * self.words.by_text(
+            words
+        )
 
     def _blamed(self, errors: Floats) -> Floats:
-        return np.append(errors.astype(np.float32) @ self.inputs, _WORD_SPREAD * self.words.by_word(errors))
+        return np.append(
+            np.einsum("ij,i", self.inputs, errors.astype(np.float32)),
+            _WORD_SPREAD * self.words.by_word(errors),
+        )
 
 
 def _commonest_rows(folded: Sequence[str]) -> Indices:
@@ -112,22 +120,27 @@ def _commonest_rows(folded: Sequence[str]) -> Indices:
 
 
 def _evened(centred: Floats) -> Floats:
-    """A half-whitened basis. The encoder's few strong directions are those that the base already uses."""
-    variances, directions = np.linalg.eigh(centred.T @ centred / len(centred))
-    if not variances.any():
-        return directions
-    scales = (variances + 0.05 * variances.mean()) ** -0.25
-    return directions * scales * _HEAD_SPREAD / np.sqrt(variances @ scales**2)
+    """A partly whitened basis. The encoder's few strong directions are those that the base already uses."""
+    covariance = centred.T @ centred / len(centred)
+    if not covariance.any():
+        return covariance
+    ridge = covariance.diagonal().mean() * np.eye(len(covariance), dtype=np.float32)
+    basis = np.linalg.inv(np.linalg.cholesky(covariance + ridge)).T
+    return basis * _HEAD_SPREAD / np.sqrt((basis * (covariance @ basis)).sum())
+
+
+def _dot(one: Floats, other: Floats) -> float:
+    return float((one * other).sum())
 
 
 def _solve(times: Callable[[Floats], Floats], target: Floats) -> Floats:
     """Conjugate gradients, since the matrix of so many words is too large to write down."""
     solved, left, direction = np.zeros_like(target), target, target
     for _ in range(_INNER_STEPS):
-        if (size := left @ left) <= 1e-4 * (target @ target):
+        if (size := _dot(left, left)) <= 1e-4 * _dot(target, target):
             break
         moved = times(direction)
-        length = size / (direction @ moved)
+        length = size / _dot(direction, moved)
         solved, left = solved + length * direction, left - length * moved
-        direction = left + (left @ left) / size * direction
+        direction = left + _dot(left, left) / size * direction
     return solved

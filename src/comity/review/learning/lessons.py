@@ -1,5 +1,6 @@
 """What people's decisions say about their messages' scores."""
 
+import time
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -119,10 +120,10 @@ def _of_removal(norms: set[str], relabelled: bool, verdict: dict[str, Any]) -> d
     return labels | ({"toxicity": 1.0} if is_abuse(norms) else {})
 
 
-def unmoderated(connection: Connection, channel: str, limit: int) -> list[Row[Any]]:
-    """Recent chat that neither Comity nor anyone else objected to."""
-    recent = select(messages.c.id).where(messages.c.channel == channel).order_by(messages.c.id.desc())
-    query = select(messages.c.author, messages.c.emotes, _TEXT).order_by(messages.c.id.desc())
-    return list(
-        connection.execute(query.where(messages.c.id.in_(recent.limit(limit)), messages.c.item_id.is_(None)))
+def unmoderated(connection: Connection, channel: str, limit: int, age: float = 0) -> list[Row[Any]]:
+    """The newest chat that neither Comity nor anyone else has objected to in `age` seconds."""
+    query = select(messages.c.author, messages.c.emotes, _TEXT, messages.c.item_id).where(
+        messages.c.channel == channel, messages.c.received <= time.time() - age
     )
+    rows = connection.execute(query.order_by(messages.c.id.desc()).limit(limit))
+    return [row for row in rows if row.item_id is None]

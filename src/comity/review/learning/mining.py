@@ -2,7 +2,8 @@
 
 import re
 from collections import Counter
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Container, Iterable, Iterator, Sequence
+from itertools import compress
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -59,8 +60,7 @@ def mine(
     texts += harmless
     taken = {term.term for term in settled} | _names(lessons, chat, names)
     found = Miner(texts, labels).propose(Scorer(_adapted(base, texts, labels), "full"), known, taken)
-    backed = ((term, _evidence(term, removed)) for term in found if _is_free(term, taken))
-    return [(term, evidence) for term, evidence in backed if evidence]
+    return list(_backed([term for term in found if _is_free(term, taken)], removed, known, base.vocabulary))
 
 
 def _folder(base: Model, known: Lexicon, removed: Sequence[str]) -> Folder:
@@ -92,13 +92,19 @@ def _is_free(term: Term, taken: Collection[str]) -> bool:
     )
 
 
-def _evidence(term: Term, removed: Sequence[_Removed]) -> list[Lesson]:
-    """None, unless several authors have used it in several ways."""
-    holds = Lexicon([term]).found_in(one.folded for one in removed)
-    own = [one for one, held in zip(removed, holds, strict=True) if held]
-    authors, wordings = {one.lesson.author for one in own}, {one.copies for one in own}
-    return (
-        [one.lesson for one in own]
-        if len(authors) >= FEWEST_AUTHORS and len(wordings) >= FEWEST_TEXTS
-        else []
-    )
+def _backed(
+    found: list[Term], removed: Sequence[_Removed], known: Lexicon, ordinary: Container[str]
+) -> Iterator[tuple[Term, list[Lesson]]]:
+    """Several authors must have used a term in several ways.
+
+    An ordinary word may merely stand beside the insult, so it counts only where no other term does.
+    """
+    texts = [one.folded for one in removed]
+    explained, plain = known.found_in(texts), {t for t in found if all(w in ordinary for w in t.term.split())}
+    for term in sorted(found, key=plain.__contains__):
+        holds = Lexicon([term]).found_in(texts)
+        own = list(compress(removed, holds & ~explained if term in plain else holds))
+        authors, wordings = {one.lesson.author for one in own}, {one.copies for one in own}
+        if len(authors) >= FEWEST_AUTHORS and len(wordings) >= FEWEST_TEXTS:
+            explained |= holds
+            yield term, [one.lesson for one in compress(removed, holds)]

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from sqlalchemy import Connection, Row, select
 
+from comity.chat.window import WINDOW_SECONDS
 from comity.model.model import Model
 from comity.review.desk import Desk
 from comity.review.learning.correction import Correction
@@ -95,7 +96,7 @@ class Refitting:
     def _try(self, lessons: Sequence[Lesson], in_use: Correction | None) -> Outcome:
         communities = self._desk.communities
         with self._desk.store.read() as connection:
-            rows = unmoderated(connection, self._channel, _ORDINARY_MESSAGES)
+            rows = unmoderated(connection, self._channel, _ORDINARY_MESSAGES, WINDOW_SECONDS)
         moderator, chat = communities.moderator(self._channel), [row.text for row in rows]
         return Trial(self._base, communities.effort, moderator, lessons, chat).run(in_use)
 
