@@ -8,7 +8,7 @@ import pytest
 import serving
 from fake_youtube import VIDEO, account
 from live import CHANNEL, RULES, Live
-from serving import until
+from serving import INSULT, until
 
 from comity.errors import StoreError
 from comity.message import Removal
@@ -168,6 +168,14 @@ def test_a_restart_stores_what_was_received_and_reports_its_gap(database, quick_
         assert "Comity was away" in gap["text"]
         assert live.status()["acting"]
         assert [one["id"] for one in live.stored()] == judged == said
+
+
+def test_a_flag_is_explained_after_its_verdict(live):
+    text = "nobody here likes you, so go away forever, " + INSULT
+    live.connect().say("ann", text)
+    spans = live.server.say(text, channel="posted")["verdict"]["spans"]
+    assert any(span["weight"] != 1 for span in spans)
+    until(lambda: live.stored()[0]["verdict"]["spans"] == spans)
 
 
 def test_the_category_and_whether_the_stream_is_on_reach_the_channel(live):

@@ -217,6 +217,13 @@ def _binds(rule: Rule, seen: _Seen) -> bool:
     return not exempt and (seen.target is None or seen.target in rule.targets)
 
 
+def spans_of(channel: Channel, message: Message) -> list[Span]:
+    """The spans of an explained verdict, for a message that the channel has judged already."""
+    setting = channel._setting
+    reading = Reading(message, setting.knowledge)
+    return setting.apply(reading, setting.judge.check_many([reading.text], True)[0], sore=False)[2]
+
+
 def judge_chat(events: Sequence[tuple[Channel, Message | Removal]], explain: bool = False) -> list[Judged]:
     """Judge the messages of any channels in one batch. Removals take effect at their place among them."""
     return Batch(events).score(explain).judge()

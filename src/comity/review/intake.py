@@ -83,14 +83,18 @@ def _judge(desk: Desk, posts: Sequence[Post]) -> None:
         del desk.unstored[stale]
     unseen = [post for post in posts if _key(post) not in desk.unstored]
     events = [(desk.communities.channel(post.channel), post.event) for post in unseen]
-    desk.unstored.update(zip(filter(None, map(_key, unseen)), judge_chat(events, explain=True), strict=True))
+    # A connector's messages are explained afterwards. See review.live.explaining.
+    judged = judge_chat(events, explain=any(post.source == "api" for post in unseen))
+    desk.unstored.update(zip(filter(None, map(_key, unseen)), judged, strict=True))
 
 
 def _completed(event: Message | Removal, now: float) -> Message | Removal:
     when = now if event.time is None else event.time
     if isinstance(event, Removal):
         return replace(event, time=when)
-    return replace(event, time=when, id=storable(event.id or uuid4().hex), text=storable(event.text))
+    name, text = storable(event.id or uuid4().hex), storable(event.text)
+    complete = (when, name, text) == (event.time, event.id, event.text)
+    return event if complete else replace(event, time=when, id=name, text=text)
 
 
 def _key(post: Post) -> _Key | None:

@@ -13,7 +13,7 @@ from comity.message import Message, Removal
 from comity.platforms.recording import Notice, Stream
 from comity.platforms.watching import Inbox
 from comity.review.intake import Post
-from comity.review.live import notices
+from comity.review.live import explaining, notices
 from comity.server.live.patience import patiently, stored
 from comity.server.service import Service, log
 
@@ -53,6 +53,8 @@ class Feed:
     def __init__(self, service: Service) -> None:
         self._service, self._inbox = service, Inbox[Start | _History]()
         self._platforms: dict[str, str] = {}
+        self._explaining = explaining.Explaining(service.desk)
+        service.every(explaining.EVERY_SECONDS, self._explaining.work)
         self._gaps = Counter("comity_gaps", "Gaps in live chat", registry=service.metrics.registry)
 
     def start(self, channel: str, platform: str, target: str, again: bool) -> _Sink:
@@ -84,7 +86,7 @@ class Feed:
             for channel, heard in run
         ]
         try:
-            await patiently(partial(self._service.take, posts))
+            receipts = await patiently(partial(self._service.take, posts))
         except Exception as error:
             if len(run) > 1:  # one bad message must not take the others with it
                 await self._chat(run[: len(run) // 2])
@@ -92,6 +94,9 @@ class Feed:
             else:
                 log.error("A message in %s could not be judged (%s).", run[0][0], type(error).__name__)
                 await self._news([(run[0][0], Notice("gap", "One message could not be judged."))])
+        else:
+            for post, receipt in zip(posts, receipts, strict=True):
+                self._explaining.note(post.channel, receipt)
 
     async def _news(self, run: Sequence[tuple[str, Any]]) -> None:
         self._platforms |= {channel: heard.platform for channel, heard in run if isinstance(heard, Start)}
