@@ -1,5 +1,6 @@
 """Files as people save them give the clean file's rows, or one line that names the cause."""
 
+import bz2
 import datetime
 import gzip
 import io
@@ -100,6 +101,9 @@ SAVED = {
     "xlsx": ("a.xlsx", workbook(Data=GRID)),
     "xlsx title": ("a.xlsx", workbook(Data=[["Report"], [], *GRID])),
     "xlsx later sheet": ("a.xlsx", workbook(Empty=[], About=[["Made in May"]], Data=GRID)),
+    "gzipped csv": ("a.CSV.GZ", gzip.compress(SEMICOLONS.encode("utf-16"))),
+    "gzipped json": ("a.json.gz", gzip.compress(json.dumps(RECORDS).encode())),
+    "piped gzip": ("-", gzip.compress(JSON_LINES.encode())),
     "piped csv": ("-", CSV),
     "piped title": ("-", "Report\n\n" + SEMICOLONS),
     "piped json": ("-", json.dumps({"items": RECORDS})),
@@ -228,7 +232,8 @@ REFUSED = {
     "no header": ("a.csv", "1,you are all welcome\n2,see you next week\n", "no header"),
     "picture": ("a.csv", b"\x89PNG\r\n\x1a\n" + bytes(range(255, 0, -1)), "is not text"),
     "utf-16 with no mark": ("a.csv", "id,text\n1,hi\n".encode("utf-16-le"), "byte-order mark"),
-    "gzip": ("a.csv.gz", gzip.compress(CSV.encode()), "compressed"),
+    "bzip2": ("a.csv.bz2", bz2.compress(CSV.encode()), "compressed"),
+    "gzip cut short": ("a.csv.gz", gzip.compress(CSV.encode())[:-9], "cut short"),
     "json cut short": ("a.json", '[\n"a",\n"b"', "line 3: The file is cut short"),
     "json with a slip": ("a.json", '[\n{"text": "a"},\n{text: "b"}]', "line 3: Expecting property name"),
     "deep json": ("a.json", "[" * 100_000, "Nested too deeply"),

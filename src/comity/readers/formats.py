@@ -20,7 +20,7 @@ _JSON_START = re.compile(r'\s*(\{\s*"|\[\s*(\{|"|$))')
 
 def find_format(source: Source, text_keys: frozenset[str]) -> str:
     """Go by the contents where they are unmistakable, then by the extension, then by the first lines."""
-    suffix = PurePath(source.name).suffix.lower().removeprefix(".")
+    suffix = PurePath(source.name.lower().removesuffix(".gz")).suffix.removeprefix(".")
     for signature, found in _SIGNATURES.items():
         if source.start.startswith(signature):
             return found

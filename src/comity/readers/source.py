@@ -5,7 +5,7 @@ import io
 import math
 import sys
 import tempfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack
 from functools import cached_property
 from pathlib import Path
@@ -26,12 +26,18 @@ class Source:
     #: How many lines of a pipe to wait for before telling its layout.
     awaited_lines = 1
 
-    def __init__(self, stream: io.BufferedIOBase, name: str, path: Path | None) -> None:
+    def __init__(
+        self,
+        stream: io.BufferedIOBase,
+        name: str,
+        path: Path | None,
+        share_piped: Callable[[], float | None] = lambda: None,
+    ) -> None:
         self.name = name
         self.path = path
         #: Whether reading another line may mean waiting for it.
         self.caught_up = False
-        self._stream = stream
+        self._stream, self._share_piped = stream, share_piped
         self.start = b""
         while len(self.start) < BLOCK_BYTES and self.start.lstrip().count(b"\n") < self.awaited_lines:
             if not (block := stream.read1(BLOCK_BYTES)):
@@ -74,7 +80,7 @@ class Source:
             yield unfinished
 
     def share_read(self) -> float | None:
-        return self._stream.tell() / max(self.path.stat().st_size, 1) if self.path else None
+        return self._stream.tell() / max(self.path.stat().st_size, 1) if self.path else self._share_piped()
 
     def _decode(self, blocks: Iterable[bytes]) -> Iterator[str]:
         """ASCII reads the same in UTF-8 and Windows-1252, so the first other piece names the encoding."""

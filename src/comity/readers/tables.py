@@ -9,6 +9,7 @@ from pathlib import Path
 from comity.errors import InputError
 from comity.readers.formats import FORMATS, NEED_A_FILE, find_format, read_format
 from comity.readers.names import listed, name_key, text_keys
+from comity.readers.packed import unpacked
 from comity.readers.rows import Row
 from comity.readers.source import Source, open_source, saved
 
@@ -103,7 +104,7 @@ def open_table(
     sheet: str | None = None,
     as_file: bool = False,
 ) -> Iterator[Table]:
-    """Open a table. The path "-" is standard input.
+    """Open a table, gzipped or not. The path "-" is standard input.
 
     :param format: one of `FORMATS`, where neither the extension nor the contents tell.
     :param text: the text column's name, if the user gave one. It helps to find the header and the sheet.
@@ -112,8 +113,9 @@ def open_table(
     if format not in (None, *FORMATS):
         raise InputError(f"There is no format {format!r}. Use one of {', '.join(FORMATS)}.")
     with ExitStack() as stack:
-        source = open_source(Path(path), stack)
-        if as_file:
+        given = open_source(Path(path), stack)
+        source = unpacked(given)
+        if as_file or given.path:
             source = saved(source, stack)
         format = format or find_format(source, text_keys(text))
         if format in NEED_A_FILE:

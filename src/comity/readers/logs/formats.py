@@ -17,9 +17,10 @@ from comity.readers.logs.irc import Irc
 from comity.readers.logs.justlog import Justlog
 from comity.readers.logs.lines import LONGEST_LINE, LineReader, split_line
 from comity.readers.logs.log import REHEARSED_RECORDS, Layout, Log
-from comity.readers.logs.source import LogSource, unpacked
+from comity.readers.logs.source import LogSource
 from comity.readers.logs.table import TEXT_KEYS, TableReader, find_columns
 from comity.readers.names import listed
+from comity.readers.packed import unpacked
 from comity.readers.rows import Row
 from comity.readers.source import Source, open_source, saved
 

@@ -18,6 +18,7 @@ from comity.message import ROLES, Message, Removal
 from comity.readers.logs.clock import Clock
 from comity.readers.logs.log import Layout, Log
 from comity.readers.logs.reader import Reader
+from comity.readers.packed import unpacked
 from comity.readers.source import open_source
 from comity.rules.norms import GROUPS
 from comity.training.chat.history import Decision, History
@@ -118,7 +119,8 @@ def read_events(path: Path) -> Iterator[Event]:
 
 def _lines(path: Path) -> Iterator[tuple[int, str]]:
     with ExitStack() as stack:
-        yield from (one for one in enumerate(open_source(path, stack).lines(), 1) if one[1].strip())
+        lines = unpacked(open_source(path, stack)).lines()
+        yield from (one for one in enumerate(lines, 1) if one[1].strip())
 
 
 def write_events(path: Path, history: History, rows: Iterable[int]) -> None:
