@@ -1,9 +1,11 @@
 """The console's logins, guards and routes, without a browser."""
 
+import re
 import time
 from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
+from itertools import islice
 from pathlib import Path
 
 import pytest
@@ -163,7 +165,7 @@ def test_the_stream_ends_with_the_login(moderator):
         lines = stream.iter_lines()
         assert "ready" in next(lines)
         assert moderator.delete("/console/login").is_success
-        assert not [line for line in lines if "data" in line]
+        assert len(list(islice(lines, 40))) < 40  # an open stream has a pulse
 
 
 def test_a_removed_owner_takes_their_invitations_along(database, owner, post):
@@ -178,7 +180,8 @@ def test_a_removed_owner_takes_their_invitations_along(database, owner, post):
 
 
 def test_the_page_may_load_nothing_from_elsewhere(server):
-    for path in ("/", "/static/index.html", "/static/main.js"):
+    (place,) = set(re.findall(r"static/\w+", server.http.get("/").text))
+    for path in ("/", f"/{place}/index.html", f"/{place}/main.js"):
         policy = server.http.get(path).headers["Content-Security-Policy"]
         assert (
             "default-src 'none'" in policy and "frame-ancestors 'none'" in policy and "unsafe" not in policy

@@ -12,5 +12,4 @@ def add_console(app: FastAPI) -> None:
     app.state.attempts = logins.Attempts()
     for part in (logins, chat, rules, overview, owner):
         app.include_router(part.router, prefix="/console", include_in_schema=False)
-    app.get("/", include_in_schema=False)(files.index)
-    app.mount("/static", files.STATIC)
+    files.add_files(app)

@@ -8,7 +8,7 @@ import { paced } from "../lib/timing.js";
 import { toast } from "../lib/toast.js";
 import { counted, duration, moment, normName, now, number } from "../lib/words.js";
 
-export const STATES = { active: "Active", blocked: "Blocked", allowed: "Allowed" };
+const STATES = { active: "Active", blocked: "Blocked", allowed: "Allowed" };
 const MEANINGS = {
   active: "It flags every message that holds it.",
   blocked: "It never matches, and is never proposed again.",
@@ -52,7 +52,7 @@ export function termForm(page, norms, channels) {
 
   async function submit(values) {
     await putTerm(values);
-    term.value = "";
+    term.value = lasts.value = "";
     fill(note);
     showMatches();
   }

@@ -7,7 +7,7 @@ import { tamed } from "../lib/message.js";
 import { button, card, empty, heading, normTag, table, tag } from "../lib/parts.js";
 import { toast } from "../lib/toast.js";
 import { day, moment, now, number } from "../lib/words.js";
-import { STATES, termForm } from "./form.js";
+import { termForm } from "./form.js";
 import { proposals } from "./proposals.js";
 
 await styles(import.meta.resolve("./lexicon.css"));
@@ -30,22 +30,22 @@ function growth(terms) {
   return lineChart(times.map(day), lines);
 }
 
+const about = ({ origin, channel, until }) => [origin === "learned" && "learned", channel ? `in ${channel}` : "everywhere", until && `until ${moment(until)}`];
+const stateTag = ({ state, until }) => (until && until < now() ? tag("expired") : tag(state, TONES[state]));
+
 function termTable(terms, edit) {
   const forget = async (term) => {
     await api.delete(`v1/terms/${term.id}`);
     toast(`Forgot “${tamed(term.term)}”`);
   };
   const row = (term) => [
-    [h("strong", h("bdi", tamed(term.term))), term.origin === "learned" && h("small.soft", " learned")],
-    term.until && term.until < now() ? tag("expired") : tag(STATES[term.state].toLowerCase(), TONES[term.state]),
-    term.state === "active" && normTag(term.norm),
-    term.channel || "everywhere",
-    term.until ? moment(term.until) : h("span.soft", "never"),
-    [button("Change", () => edit(term), "small"), " ", button("Forget", () => forget(term), "small")],
+    [h("strong", h("bdi", tamed(term.term))), h("small.soft", about(term).filter(Boolean).join(", "))],
+    h(".row", stateTag(term), term.state === "active" && normTag(term.norm)),
+    h(".row.end", button("Change", () => edit(term), "small"), button("Forget", () => forget(term), "small")),
   ];
   const rest = terms.length - MOST_SHOWN;
   return [
-    table(["Term", "State", "Norm", "Where", "Expires", "#"], terms.slice(0, MOST_SHOWN).map(row)),
+    table(["Term", "State", ""], terms.slice(0, MOST_SHOWN).map(row)),
     rest > 0 && h("p.soft", `and ${number(rest)} more, which the search finds`),
   ];
 }

@@ -21,6 +21,12 @@ export const field = (label, control, hint) => h("label.field", h("span", label)
 export const select = (properties, options) =>
   h("select", properties, options.map(([value, label]) => h("option", { value }, label)));
 
+/** A menu's `onchange`. After a choice by mouse, the keys are the page's again. */
+export const chosen = (take) => ({ target }) => {
+  if (target.matches(":hover")) target.blur();
+  take(target.value);
+};
+
 /** `kind` is a class: primary, danger, quiet or small. Presses are ignored while `work` runs. */
 export function button(label, work, kind) {
   const onclick = (event) => busy(event.currentTarget, work);
@@ -63,12 +69,12 @@ export function table(headings, rows) {
 }
 
 /** One choice out of a few `[value, label]`. */
-export function segments(label, options, chosen, choose) {
+export function segments(label, options, first, choose) {
   const group = h(".segments", { role: "group", "aria-label": label });
   const draw = (pressed) =>
     fill(group, options.map(([value, text]) => {
       const onclick = () => (draw(value), choose(value));
       return h("button", { type: "button", "aria-pressed": String(value === pressed), onclick }, text);
     }));
-  return draw(chosen);
+  return draw(first);
 }

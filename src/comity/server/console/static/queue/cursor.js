@@ -22,7 +22,7 @@ export class Cursor {
   constructor(wanted, draw) {
     Object.assign(this, { wanted, draw, limit: PAGE, loaded: false, rows: new Rows(wanted.state) });
     // A slow query is repeated less often.
-    this.load = paced(() => this.#load(), (taken) => Math.max(400, 4 * taken));
+    this.load = paced(() => this.#load(), (taken) => Math.max(400, 8 * taken));
   }
 
   get item() {

@@ -1,6 +1,6 @@
 import { api } from "../lib/api.js";
 import { h } from "../lib/dom.js";
-import { select } from "../lib/parts.js";
+import { chosen, select } from "../lib/parts.js";
 import { normName, REASONS } from "../lib/words.js";
 
 const TYPING_PAUSE = 200;
@@ -14,8 +14,7 @@ export function filters(onChange) {
     onChange();
   };
   const choice = (key, label, options) => {
-    const onchange = (event) => change(key, event.target.value);
-    return select({ "aria-label": label, onchange }, [["", `Any ${key}`], ...options]);
+    return select({ "aria-label": label, onchange: chosen((value) => change(key, value)) }, [["", `Any ${key}`], ...options]);
   };
   let timer;
   const search = h("input", {
@@ -27,7 +26,11 @@ export function filters(onChange) {
       clearTimeout(timer);
       timer = setTimeout(() => change("search", search.value.trim()), TYPING_PAUSE);
     },
-    onkeydown: (event) => event.key === "Enter" && search.blur(),
+    onkeydown(event) {
+      if (event.key !== "Enter") return;
+      change("search", search.value.trim());
+      search.blur();
+    },
   });
   const norm = choice("norm", "Norm", []);
   api.get("console/norms").then((norms) => norm.append(...norms.map((value) => h("option", { value }, normName(value)))));

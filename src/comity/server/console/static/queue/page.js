@@ -112,5 +112,6 @@ export default function (page) {
     h(".work", back(), actions.element, detail.element, blank),
     chat.element,
   );
-  return Promise.all([open("pending"), page.live(chat.load), page.live(watches.load, "settings")]);
+  // The items come first, and the rest after them.
+  return open("pending").finally(() => Promise.all([page.live(chat.load), page.live(watches.load, "settings")]));
 }

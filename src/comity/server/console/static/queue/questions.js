@@ -8,7 +8,7 @@ import { button, tag } from "../lib/parts.js";
 import { stream } from "../lib/stream.js";
 import { paced } from "../lib/timing.js";
 import { counted, duration, normName } from "../lib/words.js";
-import { isWave, needsCare } from "./wording.js";
+import { needsCare } from "./wording.js";
 
 const LENGTHS = [60, 600, 3600, 86_400, 604_800];
 const USUAL_LENGTH = 600;
@@ -67,7 +67,8 @@ export async function settleAction(item, action) {
   const seconds = action === "timeout" ? await askLength(item) : null;
   if (action === "timeout" && !seconds) return;
   const label = VERBS[action] + (seconds ? ` for ${duration(seconds)}` : "");
-  if (isWave(item) && action !== "approve") {
+  // A wave with one message may have more by the time of the answer.
+  if (item.wave && action !== "approve") {
     if (!(await confirmWave(item, label))) return;
   } else if (action === "ban" && !(await ask("Ban this user?", chatLines([item.message]), { label }))) return;
   return { action, seconds };

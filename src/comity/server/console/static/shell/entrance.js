@@ -15,7 +15,7 @@ export const password = (name, isNew) =>
     autocomplete: isNew ? "new-password" : "current-password",
   });
 
-export const brand = () => h(".brand", h("img", { src: "static/icon.svg", alt: "" }), h("span", "Comity"));
+export const brand = () => h(".brand", h("img", { src: import.meta.resolve("../icon.svg"), alt: "" }), h("span", "Comity"));
 
 function showForm(app, { title, about, label, isNew, problem, send }) {
   return new Promise((done) => {

@@ -3,7 +3,7 @@
 import { api, session } from "../lib/api.js";
 import { fill, h } from "../lib/dom.js";
 import { bind } from "../lib/keys.js";
-import { button, empty, select } from "../lib/parts.js";
+import { button, chosen, empty, select } from "../lib/parts.js";
 import { follow, stream } from "../lib/stream.js";
 import { paced, sleep } from "../lib/timing.js";
 import { number } from "../lib/words.js";
@@ -42,7 +42,7 @@ async function loadChannels() {
   const names = [...new Set(["", ...found.map(({ name }) => name), channel])];
   if (picker.dataset.names !== String(names)) {
     picker.dataset.names = names;
-    const onchange = (event) => (event.target.blur(), chooseChannel(event.target.value));
+    const onchange = chosen(chooseChannel);
     const options = names.map((name) => [name, name || "All channels"]);
     fill(picker, select({ "aria-label": "Channel", value: channel, onchange }, options));
   }
@@ -56,6 +56,7 @@ async function showPage() {
   const entry = current();
   const root = h(".page", { "data-page": entry.path });
   for (const link of links) link.ariaCurrent = link.hash === `#/${entry.path}` ? "page" : null;
+  links.find((link) => link.ariaCurrent).scrollIntoView({ block: "nearest", inline: "center" });
   showTitle();
   fill(main, root);
   try {
