@@ -110,6 +110,15 @@ def test_fifty_regulars_saying_the_same_make_no_wave(channel, text):
     assert not any(verdict.wave or verdict.flagged for verdict in verdicts)
 
 
+def test_one_flagged_copy_does_not_sweep_a_meme_into_a_wave(channel):
+    meme = "the ladder strikes again KEKW"
+    texts = [meme] * 8 + [f"{meme} a.example"] + [meme] * 8
+    verdicts = channel.check_many(Message(f"a{n}", text, 1) for n, text in enumerate(texts))
+    assert [(verdict.flagged, verdict.wave) for verdict in verdicts] == [
+        (text != meme, None) for text in texts
+    ]
+
+
 def test_fifty_strangers_typing_gg_make_no_wave(channel):
     assert not any(v.flagged for v in channel.check_many(Message(f"a{n}", "GG", 1) for n in range(50)))
 

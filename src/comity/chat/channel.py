@@ -149,22 +149,21 @@ class Channel:
         sore = setting.knowledge.is_sore(shape.skeleton)
         scores, causes, spans = setting.apply(reading, alone, sore)
         with self._lock:
-            line = window.add(message, time.time() if message.time is None else message.time, shape)
+            sent = time.time() if message.time is None else message.time
+            line = window.add(message, sent, shape, flagged=bool(causes))
             target, others = None, 0
             if alone.covered and (
                 max(scores["harassment"], scores["threat"]) >= _HOSTILE or "harassment" in alone.violations
             ):
                 target, victim = target_of(message, reading.text, setting.names, window.names)
                 others = window.aim(line, victim)
-            wave = signals.wave_of(line, window, setting.limits["waves"], bool(causes), self.name)
+            wave = signals.wave_of(line, window, setting.limits["waves"], self.name)
             measures = signals.of_shape(shape) | signals.of_author(line, window.by_author[line.author])
             measures["waves"] = max(len(line.copies.authors), setting.limits["waves"]) if wave else 0
             measures["copies"] = self._originals.is_stolen(line)
             numbers = [
                 *features.of_text(line, scores, "advertising" in alone.violations, not alone.covered),
-                *features.of_chat(
-                    line, window, measures["repeats"], wave is not None, others, sore, bool(causes)
-                ),
+                *features.of_chat(line, window, measures["repeats"], wave is not None, others, sore),
                 *self._precedents.see(line.author, shape),
                 line.copies.removed / line.copies.size,
             ]

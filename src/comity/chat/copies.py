@@ -17,13 +17,15 @@ _MOST_KEYS = 24
 class Copies:
     """Recent messages that say nearly the same. `authors` counts each one's."""
 
-    __slots__ = ("authors", "keys", "removed", "size", "skeleton", "strangers", "wave")
+    __slots__ = ("authors", "flagged", "keys", "raid", "removed", "size", "skeleton", "strangers", "wave")
 
     def __init__(self, skeleton: str) -> None:
         self.skeleton = skeleton
         self.keys: list[str | int] = []
         self.authors: dict[str, int] = {}
-        self.size = self.strangers = self.removed = 0
+        self.size = self.strangers = self.flagged = self.removed = 0
+        #: Whether new accounts have made it a wave, whatever it says.
+        self.raid = False
         self.wave: Wave | None = None
 
 

@@ -41,9 +41,7 @@ def of_text(line: Line, scores: dict[str, float], advert: bool, foreign: bool) -
     ]
 
 
-def of_chat(
-    line: Line, window: Window, repeats: float, wave: bool, others: int, sore: bool, flagged: bool
-) -> list[float]:
+def of_chat(line: Line, window: Window, repeats: float, wave: bool, others: int, sore: bool) -> list[float]:
     """:param others: how many others have just attacked the person whom this message attacks."""
     roles, own, copies = line.roles, window.by_author[line.author], line.copies
     return [
@@ -53,7 +51,7 @@ def of_chat(
         len(own),
         repeats,
         wave,
-        0 if others or flagged else len(copies.authors) - 1,
+        0 if others or line.flagged else len(copies.authors) - 1,
         others,
         sore,
     ]

@@ -68,17 +68,26 @@ def of_author(line: Line, own: list[Line]) -> dict[str, float]:
     return {"repeats": repeats if line.shape.words else (repeats + 1) / 2, "flood": flood}
 
 
-def wave_of(line: Line, window: Window, accounts: float, flagged: bool, channel: str) -> Wave | None:
-    """The wave that a message starts or joins. Regulars are in one only if their text breaks a rule."""
-    copies = line.copies
-    if not copies.wave and len(copies.authors) >= accounts:
-        strangers = copies.strangers >= max(accounts, _STRANGERS_IN_A_WAVE * len(copies.authors))
-        if flagged or (strangers and is_statement(line.shape)):
-            earlier = [other for other in window.lines if other.copies is copies and other is not line]
-            digest = crc32(f"{channel} {line.time} {copies.skeleton}".encode(errors="replace"))
-            members = (other.message for other in earlier if flagged or not other.roles)
-            copies.wave = Wave(f"{digest:08x}", tuple(members))
-    return copies.wave if flagged or not line.roles else None
+def wave_of(line: Line, window: Window, accounts: float, channel: str) -> Wave | None:
+    """The wave that a message starts or joins.
+
+    Copies that break a rule make one. So does a plain statement from new accounts, and then all of their
+    copies are in it. Chat's own memes are told from that by their emotes and capitals.
+    """
+    copies, shape = line.copies, line.shape
+    if len(copies.authors) < accounts:
+        return copies.wave if _in_wave(line) else None
+    plain = is_statement(shape) and not shape.emotes and 2 * shape.capitals < shape.letters
+    copies.raid |= plain and copies.strangers >= max(accounts, _STRANGERS_IN_A_WAVE * len(copies.authors))
+    if not copies.wave and (copies.raid or (line.flagged and copies.flagged >= accounts)):
+        earlier = (other for other in window.lines if other.copies is copies and other is not line)
+        digest = crc32(f"{channel} {line.time} {copies.skeleton}".encode(errors="replace"))
+        copies.wave = Wave(f"{digest:08x}", tuple(other.message for other in earlier if _in_wave(other)))
+    return copies.wave if _in_wave(line) else None
+
+
+def _in_wave(line: Line) -> bool:
+    return line.flagged or (line.copies.raid and not line.roles)
 
 
 class Originals:

@@ -28,6 +28,7 @@ class Line:
         "aim",
         "author",
         "copies",
+        "flagged",
         "message",
         "met",
         "removal",
@@ -51,6 +52,8 @@ class Line:
         #: What the channel's moderators did about it, and whether they took that back.
         self.removal: Removal | None = None
         self.reversed = False
+        #: Whether its text alone breaks a rule.
+        self.flagged = False
 
 
 class Window:
@@ -65,7 +68,7 @@ class Window:
         self.now, self._bots = float("-inf"), HouseBots()
         self._copies, self._regulars, self._characters = CopyIndex(), Regulars(), 0
 
-    def add(self, message: Message, time: float, shape: Shape) -> Line:
+    def add(self, message: Message, time: float, shape: Shape, flagged: bool) -> Line:
         self._advance(time)
         author, name = message.account, message.author.lower()
         self.names[name] = self.names.get(name, 0) + 1
@@ -73,6 +76,8 @@ class Window:
         line = Line(message, author, self.now, shape, copies, self._regulars.meet(author))
         if self._bots.is_bot(message, self.now):
             line.roles = (*line.roles, "bot")
+        line.flagged = flagged
+        copies.flagged += flagged
         copies.strangers += line.stranger
         self.lines.append(line)
         self._characters += shape.length
@@ -108,6 +113,7 @@ class Window:
     def _drop(self, line: Line) -> None:
         self._characters -= line.shape.length
         line.copies.strangers -= line.stranger
+        line.copies.flagged -= line.flagged
         line.copies.removed -= line.removal is not None
         self._copies.drop(line.copies, line.author)
         count_down(self.names, line.message.author.lower())
