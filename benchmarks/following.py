@@ -16,7 +16,7 @@ import tempfile
 import threading
 import time
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from itertools import cycle, islice
 from pathlib import Path
 from typing import Any
@@ -111,7 +111,10 @@ def measure(twitch: Any, follower: Follower, chat: list[Event], rate: float, sec
     found: list[tuple[float, bool]] = []
 
     def listen() -> None:
-        found.extend((time.time() - one["time"], one["flagged"]) for one in islice(verdicts, warming + count))
+        with suppress(httpx.ReadError):  # the stream is closed on a server that never catches up
+            found.extend(
+                (time.time() - one["time"], one["flagged"]) for one in islice(verdicts, warming + count)
+            )
 
     def send(messages: int) -> None:
         asyncio.run_coroutine_threadsafe(_send(twitch, streams, rate, messages), twitch.loop).result()

@@ -7,7 +7,7 @@ from itertools import groupby
 from typing import Any, NamedTuple
 from uuid import uuid4
 
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection, bindparam, select
 from sqlalchemy.exc import IntegrityError
 
 from comity.chat.channel import Judged, judge_chat
@@ -21,7 +21,10 @@ from comity.store.columns import storable
 from comity.store.schema import messages
 
 _Key = tuple[str, str | None]
-_MOST_UNSTORED = 5000
+_MOST_UNSTORED, _LOOKED_UP_AT_ONCE = 5000, 50
+_NAMED = select(messages).where(
+    messages.c.channel.in_(bindparam("channels")), messages.c.external_id.in_(bindparam("ids"))
+)
 
 
 class Post(NamedTuple):
@@ -102,16 +105,15 @@ def _key(post: Post) -> _Key | None:
 
 
 def _known(desk: Desk, posts: Sequence[Post]) -> dict[_Key, dict[str, Any]]:
-    keys = list(filter(None, map(_key, posts)))
-    query = select(messages.c.channel, messages.c.external_id, messages.c.verdict, messages.c.item_id).where(
-        messages.c.channel.in_({channel for channel, _ in keys}),
-        messages.c.external_id.in_({message_id for _, message_id in keys}),
-    )
+    keys, known = sorted(filter(None, map(_key, posts))), {}
     with desk.store.read() as connection:
-        return {
-            (channel, message_id): {"id": message_id, "verdict": verdict, "item": item_id}
-            for channel, message_id, verdict, item_id in connection.execute(query)
-        }
+        # A query tries each of its ids in each of its channels.
+        for start in range(0, len(keys), _LOOKED_UP_AT_ONCE):
+            channels, ids = zip(*keys[start : start + _LOOKED_UP_AT_ONCE], strict=True)
+            for row in connection.execute(_NAMED, {"channels": list(set(channels)), "ids": ids}):
+                receipt = {"id": row.external_id, "verdict": row.verdict, "item": row.item_id}
+                known[row.channel, row.external_id] = receipt
+    return known
 
 
 class _Filing:
@@ -135,10 +137,8 @@ class _Filing:
             self.receipts[post.channel, line.message.id] = receipt
             self._chat.append((post.channel, line.message, receipt))
             if verdict.flagged:
-                named = select(messages).where(
-                    messages.c.channel == post.channel, messages.c.external_id == line.message.id
-                )
-                receipt["item"], merged = items.file(connection, connection.execute(named).one(), verdict)
+                named = connection.execute(_NAMED, {"channels": [post.channel], "ids": [line.message.id]})
+                receipt["item"], merged = items.file(connection, named.one(), verdict)
                 self._changes.items.add(receipt["item"])
                 self._changes.merged |= dict.fromkeys(merged, (post.channel, receipt["item"]))
         if live := [(post.channel, one) for post, one in run if post.source != "api" and not post.history]:
