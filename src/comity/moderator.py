@@ -16,6 +16,7 @@ from comity.lexicon.overlay import Overlay, decided
 from comity.lexicon.terms import State
 from comity.model import folder as model_folder
 from comity.model.arrays import Floats
+from comity.model.devices import Device, on_device
 from comity.model.explain import Question, ablate
 from comity.model.scorer import Effort, Scorer
 from comity.reasons import reason_for, spans_for, with_findings
@@ -41,6 +42,7 @@ class Moderator:
     :param model: a model folder. By default, the model that ships with Comity.
     :param effort: `fast` is the screen alone, `full` always runs the encoder, `auto` lets the screen decide.
     :param lexicon: a JSON file from `comity lexicon export`. By default, the terms in `COMITY_HOME`.
+    :param device: `cuda` runs the encoder on an NVIDIA GPU.
     """
 
     def __init__(
@@ -49,8 +51,9 @@ class Moderator:
         model: str | Path | None = None,
         effort: Effort = "auto",
         lexicon: str | Path | Lexicon | None = None,
+        device: Device = "cpu",
     ) -> None:
-        self.model = model_folder.load(model)
+        self.model = on_device(model_folder.load(model), device)
         self.model_version = self.model.version
         self.score_names = self.model.names
         self.risk = self.model.risk or model_folder.load_risk()
@@ -111,10 +114,10 @@ class Moderator:
         broken = self._broken(scores, folded, languages, folder)
         rows = scores.astype(float).round(4).tolist()
 
-        verdicts, pending = [], []
+        verdicts, pending, has_terms = [], [], bool(overlay.flagging)
         for index, (text, plain, row) in enumerate(zip(texts, folded, rows, strict=True)):
             named = dict(zip(self.score_names, row, strict=True))
-            own = overlay.flagging.matches(plain) if overlay.flagging else []
+            own = overlay.flagging.matches(plain) if has_terms else []
             found = phrases.search(text, plain, folder) if phrases.searches else []
             toxic = explain and row[0] >= _WORTH_EXPLAINING and languages[index] == "en"
             if index not in broken and not own and not toxic and not found:

@@ -42,33 +42,41 @@ class Encoded:
 class Encoder:
     """A graph and its tokenizer, whose truncation settings cut a text into overlapping windows."""
 
+    tokens_a_run = _TOKENS_A_RUN
+
     def __init__(self, graph: bytes, tokenizer: str) -> None:
         self.graph = graph
         self.tokenizer = tokenizer
         self._loading = Lock()
         self._loaded: tuple[Any, Tokenizer] | None = None
+        self._width = 0
 
     def load(self) -> tuple[Any, Tokenizer]:
         """Start the runtime, which the screen alone has no use for. Later calls cost nothing."""
         with self._loading:
             if self._loaded is None:
-                import onnxruntime
-
-                onnxruntime.disable_telemetry_events()
-                options = onnxruntime.SessionOptions()
-                # Whole runs on separate threads use the cores better than threads inside one run.
-                options.intra_op_num_threads = 1
-                options.enable_mem_pattern = False
-                # The graph is fused already, and the runtime's own fusion of layer norms is a third slower.
-                options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
                 try:
-                    session = onnxruntime.InferenceSession(self.graph, options, ["CPUExecutionProvider"])
+                    session, self._width = self._start()
                     self._loaded = session, Tokenizer.from_str(self.tokenizer)
                 except Exception as error:  # neither library has a class of its own for a bad file
                     raise ModelError(
                         f"The model's encoder is damaged ({error}). Restore its folder."
                     ) from error
             return self._loaded
+
+    def _start(self) -> tuple[Any, int]:
+        """A session, and how many features it gives."""
+        import onnxruntime
+
+        onnxruntime.disable_telemetry_events()
+        options = onnxruntime.SessionOptions()
+        # Whole runs on separate threads use the cores better than threads inside one run.
+        options.intra_op_num_threads = 1
+        options.enable_mem_pattern = False
+        # The graph is fused already, and the runtime's own fusion of layer norms is a third slower.
+        options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
+        session = onnxruntime.InferenceSession(self.graph, options, ["CPUExecutionProvider"])
+        return session, session.get_outputs()[0].shape[1]
 
     def encode(self, folded: Sequence[str], *, offsets: bool = False) -> Encoded:
         session, tokenizer = self.load()
@@ -87,10 +95,10 @@ class Encoder:
             by_length[len(window)].append(index)
         runs = []
         for length, indices in sorted(by_length.items(), reverse=True):
-            size = max(_TOKENS_A_RUN // length, 1)
+            size = max(self.tokens_a_run // length, 1)
             runs += [indices[start : start + size] for start in range(0, len(indices), size)]
 
-        features = np.empty((len(windows), session.get_outputs()[0].shape[1]), np.float32)
+        features = np.empty((len(windows), self._width), np.float32)
         salience: list[Floats] = [features[:0, 0]] * len(windows)
 
         def run(indices: list[int]) -> None:
