@@ -48,6 +48,7 @@ def test_each_stage_shows_more_and_others_labels_come_last(database, server, ite
     assert "spoiler" not in json.dumps(second) and "verdict" not in json.dumps(second)
     assert send(server, item, stage=1, norms=["harassment"]).status_code == 409
     assert server.call("GET", "/annotation/next")["event"] == second
+    assert server.call("GET", "/annotation/agreement")[0]["compared"] == 0
 
     third = send(server, item, stage=2, norms=["harassment"], target="inside").json()
     assert {one["annotator"] for one in third["labels"]} == {"admin"}

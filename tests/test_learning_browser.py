@@ -73,7 +73,7 @@ def test_an_event_is_labelled_by_keyboard(server, visit):
     at_stage(page, "With the video")
     page.keyboard.press("q")
     labels = page.get_by_role("region", name="Everyone's labels")
-    expect(labels.get_by_role("row", name="other harassment")).to_be_visible()
+    expect(labels.locator("dt")).to_have_text(["other", "owner_one"] * 2)
     expect(page.get_by_role("row", name="Exact match")).to_have_text("Exact match0%100%–")
     labels.get_by_role("button", name="Add to the channel").click()
     expect(labels).to_contain_text("in the channel")

@@ -6,7 +6,7 @@ from typing import Any
 
 from sqlalchemy import Connection, Row, select
 
-from comity.review.annotation.stages import ANNOTATORS, STAGES
+from comity.review.annotation.stages import ANNOTATORS, DONE, STAGES, stage_of
 from comity.store.schema import items
 from comity.store.schema_annotation import annotations
 
@@ -34,9 +34,11 @@ def majority_target(labels: Sequence[Row[Any]]) -> str | None:
     return next(iter(majority([[row.target] for row in labels if row.target])), None)
 
 
-def agreement(connection: Connection, channel: str) -> list[dict[str, int]]:
-    """For each stage, counts of events. They tell nobody what anyone chose."""
-    events = by_event(connection, channel).values()
+def agreement(connection: Connection, channel: str, reader: str) -> list[dict[str, int]]:
+    """For each stage, counts of events, without those that the reader is in the middle of."""
+    events = [
+        given for given in by_event(connection, channel).values() if stage_of(given, reader) in (1, DONE)
+    ]
     return [{"stage": stage} | _counts([at_stage(given, stage) for given in events]) for stage in STAGES]
 
 

@@ -27,7 +27,9 @@ def export(desk: Desk, channel: str, stage: int, actor: str) -> str:
     with desk.store.read() as connection:
         given = by_event(connection, channel)
         found = {item: _event(connection, at_stage(rows, stage)) for item, rows in given.items()}
-    events = {item: event | {"stage": stage} for item, event in found.items() if event}
+    events: dict[int, dict[str, Any]] = {
+        item: event | {"stage": stage} for item, event in found.items() if event
+    }
     with desk.store.write() as connection:
         for item, rows in by_event(connection, channel).items():
             if item in events and (due := stage_of(rows, actor)) != DONE:

@@ -11,47 +11,25 @@ from comity.lexicon.lexicon import Lexicon
 from comity.model.arrays import Floats, Indices, logit, sigmoid
 from comity.model.model import Model, Part
 from comity.model.scorer import Effort, Scorer
-from comity.model.screen import Features
 from comity.moderator import Moderator
+from comity.review.learning.pieces import Pieces
 from comity.rules.rules import Rules
 from comity.text.batch import SEPARATOR, batches
 
 
-class Words:
-    """A sparse matrix of texts by some of the screen's hashed words, pairs and word ends.
-
-    :param rows: the screen's rows that are its columns, in ascending order.
-    """
-
-    def __init__(self, features: Features, rows: Indices) -> None:
-        sizes = np.diff(features.window_starts[features.first_windows], append=features.rows.shape[1])
-        known = np.isin(features.rows, rows)
-        self.texts = np.repeat(np.arange(len(sizes)), sizes)[known.nonzero()[1]]
-        self.columns = np.searchsorted(rows, features.rows[known])
-        self._values, self._shape = 1 / np.sqrt(sizes[self.texts] + 2), (len(sizes), len(rows))
-
-    def by_text(self, weights: Floats) -> Floats:
-        return np.asarray(
-            np.bincount(self.texts, self._values * weights[self.columns], self._shape[0]), float
-        )
-
-    def by_word(self, errors: Floats) -> Floats:
-        return np.asarray(np.bincount(self.columns, self._values * errors[self.texts], self._shape[1]), float)
-
-
 @dataclass(frozen=True, eq=False)
 class Correction:
-    """Each array but `rows` has a column for each of the scores in `names`.
+    """Each array but `hashes` has a column for each of the scores in `names`.
 
     :param heads: added to the weights of the heads. The last row is the bias.
-    :param words: added to a text's logit for each of the screen's `rows` that it holds.
+    :param pieces: the weight of each of the pieces that have these `hashes`.
     :param scales: in its two rows, how much of the base model's logit is added to it, and a constant.
     """
 
     names: tuple[str, ...]
     heads: Floats
-    rows: Indices
-    words: Floats
+    hashes: Indices
+    pieces: Floats
     scales: Floats
     thresholds: Floats
 
@@ -100,8 +78,8 @@ class CorrectedScorer(Scorer):
 
     def _corrected(self, joined: str) -> Floats:
         scores, correction = super().score(joined.split(SEPARATOR)), self._correction
-        words = Words(Features(joined), correction.rows)
-        added = np.column_stack([words.by_text(weights) for weights in correction.words.T])
+        pieces = Pieces(joined, correction.hashes)
+        added = np.column_stack([pieces.by_text(weights) for weights in correction.pieces.T])
         scores[:, self._own] = sigmoid(
             logit(scores[:, self._own]) * correction.slopes + correction.scales[1] + added
         )

@@ -11,15 +11,14 @@ from typing import NamedTuple
 import numpy as np
 
 from comity.model.arrays import Floats, Indices, sigmoid
-from comity.model.screen import Features
-from comity.review.learning.correction import Words
+from comity.review.learning.pieces import Pieces, hashed_pieces
 from comity.text.batch import SEPARATOR
 from comity.training.logistic import log_loss, with_ones
 
-# The expected spread of what the encoder's features add to a logit, of a word's weight and of a slope.
-_HEAD_SPREAD, _WORD_SPREAD, _SLOPE_SPREAD = 2.0, 1.4, 0.2
+# The expected spread of what the encoder's features add to a logit, of a piece's weight and of a slope.
+_HEAD_SPREAD, _PIECE_SPREAD, _SLOPE_SPREAD = 2.0, 2.4, 0.2
 _GENERAL_HOLD, _CHAT_HOLD = 1.1, 0.25
-_MOST_WORDS = 40_000
+_MOST_PIECES = 40_000
 _NEWTON_STEPS, _INNER_STEPS = 8, 20
 
 
@@ -27,7 +26,7 @@ class Fit(NamedTuple):
     """One column of each of a `Correction`'s arrays."""
 
     head: Floats
-    words: Floats
+    pieces: Floats
     scale: Floats
 
 
@@ -37,8 +36,8 @@ class Problem:
     def __init__(
         self, decided: Sequence[str], chat: Sequence[str], general: Sequence[str], features: Floats
     ) -> None:
-        self.rows = _commonest_rows(decided)
-        self._words = Words(Features(SEPARATOR.join([*decided, *chat, *general])), self.rows)
+        self.hashes = _commonest_pieces(decided)
+        self._pieces = Pieces(SEPARATOR.join([*decided, *chat, *general]), self.hashes)
         self._holds = np.repeat([_CHAT_HOLD, _GENERAL_HOLD], [len(chat), len(general)])
         self._own = np.arange(len(features)) < len(decided) + len(chat)
         self._centre = features.mean(axis=0)
@@ -52,29 +51,29 @@ class Problem:
         scaling = with_ones(_SLOPE_SPREAD * logits) * (self._own & rescale)[:, None]
         fitted = _Regression(
             np.hstack([self._inputs, scaling]),
-            self._words,
+            self._pieces,
             np.append(logits[: len(labels)], np.zeros_like(self._holds)),
             np.append(labels, np.full_like(self._holds, 0.5)),
             np.append(weights, self._holds),
         ).solve()
-        dense, (bias, slope, shift), words = np.split(fitted, np.array([0, 3]) + len(self._centre))
+        dense, (bias, slope, shift), pieces = np.split(fitted, np.array([0, 3]) + len(self._centre))
         head = self._basis @ dense
         return Fit(
             np.append(head, bias - self._centre @ head),
-            _WORD_SPREAD * words,
+            _PIECE_SPREAD * pieces,
             np.array([max(_SLOPE_SPREAD * slope, -0.7), shift]),
         )
 
 
 @dataclass(frozen=True)
 class _Regression:
-    """Logistic regression on dense inputs and words. Each coefficient has a standard normal prior.
+    """Logistic regression on dense inputs and pieces. Each coefficient has a standard normal prior.
 
     It multiplies by `einsum`, since `@` takes every core and crawls when the server needs one.
     """
 
     inputs: Floats
-    words: Words
+    pieces: Pieces
     offsets: Floats
     labels: Floats
     weights: Floats
@@ -102,21 +101,21 @@ class _Regression:
         return _solve(lambda step: self._blamed(curvature * self._added(step)) + step, gradient)
 
     def _added(self, fitted: Floats) -> Floats:
-        dense, words = np.split(fitted, [self.inputs.shape[1]])
-        return np.einsum("ij,j", self.inputs, dense.astype(np.float32)) + _WORD_SPREAD * self.words.by_text(
-            words
+        dense, pieces = np.split(fitted, [self.inputs.shape[1]])
+        return np.einsum("ij,j", self.inputs, dense.astype(np.float32)) + _PIECE_SPREAD * self.pieces.by_text(
+            pieces
         )
 
     def _blamed(self, errors: Floats) -> Floats:
         return np.append(
             np.einsum("ij,i", self.inputs, errors.astype(np.float32)),
-            _WORD_SPREAD * self.words.by_word(errors),
+            _PIECE_SPREAD * self.pieces.by_piece(errors),
         )
 
 
-def _commonest_rows(folded: Sequence[str]) -> Indices:
-    rows, counts = np.unique(Features(SEPARATOR.join(folded)).rows, return_counts=True)
-    return np.sort(rows[np.argsort(-counts, kind="stable")[:_MOST_WORDS]])
+def _commonest_pieces(folded: Sequence[str]) -> Indices:
+    hashes, counts = np.unique(hashed_pieces(SEPARATOR.join(folded))[1], return_counts=True)
+    return np.sort(hashes[np.argsort(-counts, kind="stable")[:_MOST_PIECES]])
 
 
 def _evened(centred: Floats) -> Floats:
@@ -134,7 +133,7 @@ def _dot(one: Floats, other: Floats) -> float:
 
 
 def _solve(times: Callable[[Floats], Floats], target: Floats) -> Floats:
-    """Conjugate gradients, since the matrix of so many words is too large to write down."""
+    """Conjugate gradients, since the matrix of so many pieces is too large to write down."""
     solved, left, direction = np.zeros_like(target), target, target
     for _ in range(_INNER_STEPS):
         if (size := _dot(left, left)) <= 1e-4 * _dot(target, target):

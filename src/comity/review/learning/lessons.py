@@ -3,6 +3,7 @@
 import time
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from itertools import accumulate
 from typing import Any
 
 from sqlalchemy import Connection, Row, Select, func, or_, select
@@ -13,7 +14,7 @@ from comity.rules.norms import ABUSE, DESCRIPTIVE
 from comity.store.schema import decisions, items, messages
 from comity.text.digest import digest
 
-MOST_DECISIONS = 4000
+_MOST_DECISIONS, _MOST_CHARACTERS = 4000, 600_000
 _TEXT = func.substr(messages.c.text, 1, 1000).label("text")
 _TOXIC = frozenset((*ABUSE, "profanity", "nsfw"))
 _NO_CAUSES = (*DESCRIPTIVE, "incivility", "learned_all")
@@ -81,9 +82,10 @@ def read_lessons(
     )
     query = query if newest is None else query.where(decisions.c.id <= newest)
     found: dict[object, Lesson] = {}
-    for row in connection.execute(query.order_by(decisions.c.id.desc()).limit(MOST_DECISIONS)):
+    for row in connection.execute(query.order_by(decisions.c.id.desc()).limit(_MOST_DECISIONS)):
         found.setdefault(row.wave or row.verdict.get("wave") or row.id, _lesson(row, suggested))
-    return list(found.values())
+    sizes = accumulate(len(lesson.text) for lesson in found.values())
+    return [lesson for lesson, size in zip(found.values(), sizes, strict=True) if size <= _MOST_CHARACTERS]
 
 
 def _lesson(row: Row[Any], suggested: Mapping[str, str]) -> Lesson:

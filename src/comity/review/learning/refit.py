@@ -21,7 +21,7 @@ ACTOR = "the learning loop"
 FEWEST_DECISIONS, _FEWEST_HELD_BACK = 40, 5
 # A further candidate needs this many new decisions, and this share of those that the last one had.
 _FEWEST_NEW, _LEAST_GROWTH = 10, 0.1
-_ORDINARY_MESSAGES = 2000
+_ORDINARY_MESSAGES, _ORDINARY_CHARACTERS = 2000, 300
 _KEPT_USABLE, _KEPT_LISTED = 5, 30
 _UNLEARNED = "A decision that it had learned from was undone, relabelled or erased."
 
@@ -97,7 +97,10 @@ class Refitting:
         communities = self._desk.communities
         with self._desk.store.read() as connection:
             rows = unmoderated(connection, self._channel, _ORDINARY_MESSAGES, WINDOW_SECONDS)
-        moderator, chat = communities.moderator(self._channel), [row.text for row in rows]
+        moderator, chat = (
+            communities.moderator(self._channel),
+            [row.text[:_ORDINARY_CHARACTERS] for row in rows],
+        )
         return Trial(self._base, communities.effort, moderator, lessons, chat).run(in_use)
 
     def _prune(self, connection: Connection) -> None:

@@ -27,7 +27,7 @@ _NEVER_LEARNED = ("self_harm", "severe_toxicity")
 _LEAST_ERROR = 3
 _STRENGTHS = (1, 0.9, 0.8, 0.65, 0.5, 0.25)
 _MOVES, _FALSE_FLAG_COST, _COST_OF_A_MOVE = np.arange(-10, 11) / 100, 2, 30
-_LEAST_GAIN, _MORE_WRONG = 0.01, 0.1
+_MORE_WRONG = 0.1
 # With fewer held-back texts than this, a gain must also be twice its standard error.
 _FEW_HELD_BACK = 50
 # What counts as no worse: any refit moves a few lines that lie close together.
@@ -120,8 +120,8 @@ class Trial:
             problem.fit(logits[:, at], train.labels[:, at], train.weights[:, at], name == "toxicity")
             for at, name in zip(columns, names, strict=True)
         ]
-        heads, words, scales = (np.column_stack(own).astype(np.float32) for own in zip(*fits, strict=True))
-        fitted = Correction(names, heads, problem.rows, words, scales, self._thresholds(None)[columns])
+        heads, pieces, scales = (np.column_stack(own).astype(np.float32) for own in zip(*fits, strict=True))
+        fitted = Correction(names, heads, problem.hashes, pieces, scales, self._thresholds(None)[columns])
         return replace(fitted, thresholds=self._best_thresholds(fitted, columns))
 
     def _best_thresholds(self, fitted: Correction, columns: list[int]) -> Floats:
@@ -144,11 +144,11 @@ class Trial:
             # A scale changes no ranking, so it gives way last.
             arrays = (
                 fitted.heads * strengths,
-                fitted.words * strengths,
+                fitted.pieces * strengths,
                 fitted.scales * (2 * strengths).clip(0, 1),
             )
-            heads, words, scales = (one[:, kept].astype(np.float32) for one in arrays)
-            return Correction(names, heads, fitted.rows, words, scales, thresholds[kept])
+            heads, pieces, scales = (one[:, kept].astype(np.float32) for one in arrays)
+            return Correction(names, heads, fitted.hashes, pieces, scales, thresholds[kept])
 
         least, strengths = self._measures(None, fitted.names) - _TOLERANCE, np.zeros(len(fitted.names))
         for strength in _STRENGTHS:
@@ -205,7 +205,7 @@ class Trial:
 
 def _fault(figures: dict[str, Any], gains: Floats) -> str | None:
     (loss, new_loss), (wrong, new_wrong) = figures["loss"], figures["wrong"]
-    if new_loss >= loss * (1 - _LEAST_GAIN):
+    if new_loss >= loss:
         return "It did no better than the model before it on held-back decisions."
     if len(gains) < _FEW_HELD_BACK and gains.mean() * np.sqrt(len(gains) - 1) <= 2 * gains.std():
         return "With so few held-back decisions, its gain may be chance."

@@ -84,10 +84,10 @@ def adopt(item: Id, body: Adopted, service: TheService, caller: Reviewer) -> Non
 
 
 @router.get("/agreement")
-def get_agreement(service: TheService, _: Reviewer, channel: Community = EVERYWHERE) -> list[Json]:
+def get_agreement(service: TheService, caller: Reviewer, channel: Community = EVERYWHERE) -> list[Json]:
     """For each stage, how many events have exact, partial and majority agreement. Scope: review."""
     with service.desk.store.read() as connection:
-        return agreement(connection, channel)
+        return agreement(connection, channel, caller.name)
 
 
 @router.post("/export", response_class=Response, responses={200: {"content": {"application/x-ndjson": {}}}})

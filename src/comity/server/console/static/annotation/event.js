@@ -3,7 +3,7 @@
 import { api } from "../lib/api.js";
 import { h } from "../lib/dom.js";
 import { chatLine, shaded, tamed } from "../lib/message.js";
-import { button, normTag, table, tag } from "../lib/parts.js";
+import { button, normTag, tag } from "../lib/parts.js";
 import { toast } from "../lib/toast.js";
 import { TARGETS } from "./labels.js";
 
@@ -13,7 +13,7 @@ function chat({ before, message, after, earlier }) {
   const subject = chatLine(message);
   const lines = h(".lines", { tabindex: 0 }, before.map((one) => chatLine(one)), subject, after.map((one) => chatLine(one)));
   subject.classList.add("subject");
-  requestAnimationFrame(() => (lines.scrollTop = subject.offsetTop - 0.7 * lines.clientHeight));
+  new ResizeObserver(() => (lines.scrollTop = subject.offsetTop - 0.7 * lines.clientHeight)).observe(lines);
   return [
     h("h3", "The chat"),
     lines,
@@ -35,8 +35,11 @@ export function eventCard(event, video) {
 }
 
 export function everyonesLabels(event, reload) {
-  const cell = (label) => h(".row", label?.norms.map(normTag), label?.target && label.target !== "non-identifiable" && h("small.soft", `at ${TARGETS[label.target]}`));
-  const rows = Map.groupBy(event.labels, ({ annotator }) => annotator);
+  const cell = (label) => h(".row", label.norms.map(normTag), label.target && label.target !== "non-identifiable" && h("small.soft", `at ${TARGETS[label.target]}`));
+  const stage = (title, at) => {
+    const given = event.labels.filter((label) => label.stage === at + 1);
+    return given.length > 0 && [h("h3", title), h("dl.facts", given.map((label) => [h("dt", tamed(label.annotator)), h("dd", cell(label))]))];
+  };
   const adopt = async (statement) => {
     await api.post(`v1/annotation/events/${event.id}/knowledge`, { statement });
     toast(`Added to the statements of ${event.channel}`);
@@ -46,7 +49,7 @@ export function everyonesLabels(event, reload) {
     h(".row.statement", h("bdi.grow", tamed(text)), event.known.includes(text) ? tag("in the channel", "good") : button("Add to the channel", () => adopt(text), "small"));
   const statements = [...new Set(event.labels.flatMap(({ knowledge }) => knowledge))];
   return [
-    rows.size ? table(["", "Message", "Chat", "Video"], [...rows].map(([who, own]) => [tamed(who), ...STAGES.map((_, at) => cell(own[at]))])) : h("p.soft", "Nobody has labelled this event."),
+    event.labels.length ? STAGES.map(stage) : h("p.soft", "Nobody has labelled this event."),
     statements.length > 0 && [h("h3", "Knowledge statements"), statements.map(statement)],
   ];
 }

@@ -11,7 +11,7 @@ const KEYS = {
   discrimination: "d", harassment: "h", doxing: "p", nsfw: "x", self_harm: "s", illegal: "l", spoiler: "o", controversial: "c",
   begging: "g", repetition: "r", advertising: "a", backseating: "b", other_streamers: "m", language: "u", incivility: "i", [UNKNOWN]: "n",
 };
-export const TARGETS = { broadcaster: "the broadcaster", inside: "others in the stream", outside: "someone outside", [UNKNOWN]: UNKNOWN };
+export const TARGETS = { broadcaster: "the broadcaster", inside: "others present", outside: "someone outside", [UNKNOWN]: UNKNOWN };
 
 const toggle = (label, key, pressed, onclick) =>
   h("button", { type: "button", "aria-pressed": String(pressed), "aria-keyshortcuts": key, onclick }, label, h("kbd", { "aria-hidden": "true" }, key));
@@ -66,7 +66,7 @@ export function labelPicker(event, names, changed) {
         h("h3", "Aimed at"),
         h(".choices", { role: "group", "aria-label": "Target" }, Object.entries(TARGETS).map(([value, label], at) => toggle(label, String(at + 1), value === target, () => aim(value)))),
       ],
-      h("h3", "Knowledge that it takes"),
+      h("h3", "Knowledge needed"),
       knowledge.map(statement),
       h(".choices", adding.map(([key, label, run]) => button([label, h("kbd", { "aria-hidden": "true" }, key)], run))),
     );

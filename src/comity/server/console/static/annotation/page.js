@@ -72,6 +72,7 @@ export default async function (page) {
     const advice = ["Events are the items of the queue, removed ones first. ", button("Look again", next, "small")];
     fill(left, event ? eventCard(event, video?.element) : h(".card", empty("Nothing left to label", advice)));
     fill(right, event && (event.stage > STAGES.length ? finished(event, keys) : labelling(event, video, keys)));
+    page.root.scrollIntoView(); // on a phone, the new context is above the buttons
     bind(keys, AbortSignal.any([showing.signal, page.signal]));
   }
 
@@ -80,5 +81,5 @@ export default async function (page) {
     if (event.key === "Enter" && event.target.matches("a, button:not([aria-pressed])")) event.stopPropagation();
   });
   await Promise.all([next(), page.live(count)]);
-  fill(page.root, heading("Annotation", ABOUT), h(".annotating", left, h(".stack", right, card("Agreement", agreement))));
+  fill(page.root, heading("Annotation", ABOUT), h(".annotating", left, right, card("Agreement", agreement)));
 }

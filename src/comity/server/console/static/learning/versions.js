@@ -66,7 +66,7 @@ export function versionCard(version, model, page) {
   return h(
     "article.card.version",
     { class: current && state, "aria-label": `Version ${id}` },
-    h(".row", h("h2", `Version ${id}`), tag(...STATES[state]), id === model.approved && tag("Perspective", "accent"), h("time.grow", moment(version.created)), h(".row", actions)),
+    h(".row", h("h2", `Version ${id}`), tag(...STATES[state]), id === model.approved && tag("Perspective", "accent"), h("time", moment(version.created)), h(".row", actions)),
     h("p", version.reason),
     h("p.soft", basis(version)),
     h("dl", figures(version.figures)),
