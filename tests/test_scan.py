@@ -249,13 +249,13 @@ def test_two_scans_cannot_write_one_output(scan):
 
 MANY = "text\n" + "".join(f"{ABUSE}\n" if n % 999 == 0 else f"fine {n}\n" for n in range(BATCH_ROWS + 1000))
 # The command, stopped by STOP as it starts on the last, short batch.
-INTERRUPTED = f"""
+INTERRUPTED = """
 import os, signal
 from comity import Moderator
 from comity.cli import main
 check_many = Moderator.check_many
 Moderator.check_many = lambda self, texts, explain: (
-    check_many(self, texts, explain) if len(texts) == {BATCH_ROWS} else STOP
+    check_many(self, texts, explain) if len(texts) > 1000 else STOP
 )
 main()
 """

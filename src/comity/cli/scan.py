@@ -2,7 +2,7 @@
 
 import sys
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -14,26 +14,29 @@ from comity.cli.options import EffortOption, ModelOption, RulesOption, TextColum
 from comity.cli.terminal import highlighted, inert, stderr, stdout
 from comity.display import REASON_LABELS
 from comity.errors import InputError
+from comity.model.devices import Device
 
 if TYPE_CHECKING:
     from comity.readers.tables import Table
     from comity.scanning.batches import Batch
+    from comity.scanning.job import Reading
     from comity.scanning.summary import Summary
 
 CHARACTERS_SHOWN = 400
 
 
 def scan(
-    file: Annotated[
-        Path,
+    files: Annotated[
+        list[Path],
         typer.Argument(
-            help="CSV, TSV, JSON, JSON Lines, Parquet, xlsx or plain lines; - for standard input."
+            help="CSV, TSV, JSON, JSON Lines, Parquet, xlsx or plain lines; a folder or pattern of them; "
+            "- for standard input."
         ),
     ],
     out: Annotated[
         Path | None,
         typer.Option(
-            "--out", "-o", help="A .jsonl, .json, .csv, .tsv, .parquet or .xlsx file; - for a pipe."
+            "--out", "-o", help="A .jsonl, .json, .csv, .tsv, .parquet or .xlsx file; a folder; - for a pipe."
         ),
     ] = None,
     text: TextColumnOption = None,
@@ -51,39 +54,82 @@ def scan(
     format: Annotated[
         str | None, typer.Option(help="Read the input as csv, tsv, json, jsonl, parquet, xlsx or lines.")
     ] = None,
+    to: Annotated[
+        str | None, typer.Option(metavar="FORMAT", help="The format to write in a folder, such as jsonl.")
+    ] = None,
+    device: Annotated[Device, typer.Option(help="cuda runs the encoder on an NVIDIA GPU.")] = "cpu",
+    ray: Annotated[
+        str | None, typer.Option(metavar="ADDRESS", help="Judge on the Ray cluster at this HOST:PORT.")
+    ] = None,
 ) -> None:
-    """Judge every row of a file of comments."""
-    from comity.moderator import Moderator
-    from comity.readers.tables import open_table
-    from comity.scanning.outputs import OUTPUT_SUFFIXES, REPORT_SUFFIXES, check_target
+    """Judge every row of a file of comments, or of many."""
+    from comity.lexicon.storage import load_user
+    from comity.scanning.job import Judging, Reading
+    from comity.scanning.journal import forget
     from comity.scanning.scan import scan_table
+    from comity.scanning.scanner import scanner_for
 
     show = show or (out is None and sys.stdout.isatty())
     if show and str(out) == "-":
         raise InputError("--show and -o - both write to standard output. Drop one.")
     out = None if str(out) == "-" else out
-    for target, suffixes in ((out, OUTPUT_SUFFIXES), (report, REPORT_SUFFIXES)):
-        if target:
-            check_target(target, suffixes, file)
+    reading = Reading(format, text, sheet)
+    outputs = _outputs(files, out, to, report, reading)
+    if ray and any(str(file) == "-" or (file.exists() and not file.is_file()) for file in outputs):
+        raise InputError("--ray cannot read a pipe. Save it to a file first.")
+    explain = effort != "fast" if explain is None else explain
+    judging = Judging(rules, model, effort, load_user(), device, explain)
+    several, rows, flagged = len(outputs) > 1, 0, 0
+    try:
+        with scanner_for(list(outputs), reading, judging, ray) as scanner:
+            for file, target in outputs.items():
+                with reading.open(file, bool(target)) as (table, column), _watching(table, show) as on_batch:
+                    summary = scan_table(
+                        table,
+                        column,
+                        scanner,
+                        out=target or (None if show else sys.stdout.buffer),
+                        report=report,
+                        on_batch=on_batch,
+                        one_of_many=several,
+                    )
+                _print_summary(summary, [path for path in (target, report) if path])
+                rows, flagged = rows + summary.rows, flagged + summary.flagged
+                if several:
+                    stderr.print()
+    except KeyboardInterrupt:
+        stderr.print("Stopped. Run the same command to go on from here." if out else "Stopped.")
+        raise typer.Exit(130) from None
+    if several:
+        for target in filter(None, outputs.values()):
+            forget(target.resolve())
+        _print_line("In all", f"{len(outputs):,} files, {_rows(rows)}, {flagged:,} flagged")
 
-    with open_table(file, format=format, text=text, sheet=sheet, as_file=out is not None) as table:
-        column = table.text_column(text)
-        moderator = Moderator(rules=rules, model=model, effort=effort)
-        try:
-            with _watching(table, show) as on_batch:
-                summary = scan_table(
-                    table,
-                    column,
-                    moderator,
-                    explain=effort != "fast" if explain is None else explain,
-                    out=out or (None if show else sys.stdout.buffer),
-                    report=report,
-                    on_batch=on_batch,
-                )
-        except KeyboardInterrupt:
-            stderr.print("Stopped. Run the same command to go on from here." if out else "Stopped.")
-            raise typer.Exit(130) from None
-    _print_summary(summary, [path for path in (out, report) if path])
+
+def _outputs(
+    files: list[Path], out: Path | None, to: str | None, report: Path | None, reading: "Reading"
+) -> Mapping[Path, Path | None]:
+    """Where each input's verdicts go. What can be refused before any scoring is refused here."""
+    from comity.scanning.files import stands_for_many, targets
+    from comity.scanning.outputs import OUTPUT_SUFFIXES, REPORT_SUFFIXES, check_target
+
+    # A shell turns a pattern that matches one file into that file's name.
+    into_folder = to or (out and out.is_dir() and not out.suffix)
+    if len(files) == 1 and not stands_for_many(files[0]) and not into_folder:
+        for target, suffixes in ((out, OUTPUT_SUFFIXES), (report, REPORT_SUFFIXES)):
+            if target:
+                check_target(target, suffixes, files[0])
+        return {files[0]: out}
+    if report or Path("-") in files:
+        raise InputError("A scan into a folder takes neither --report nor standard input. Scan one file.")
+    outputs = targets(files, out, to)
+    for file in outputs:
+        with reading.open(file):
+            pass
+    for file, target in outputs.items():
+        target.parent.mkdir(parents=True, exist_ok=True)
+        check_target(target, OUTPUT_SUFFIXES, file)
+    return outputs
 
 
 @contextmanager
@@ -138,7 +184,11 @@ def _print_summary(summary: "Summary", written: list[Path]) -> None:
     ]
     for label, value in lines:
         if value:
-            stderr.print(Text.assemble((f"{label:<12} ", "bold"), inert(str(value))))
+            _print_line(label, str(value))
+
+
+def _print_line(label: str, value: str) -> None:
+    stderr.print(Text.assemble((f"{label:<12} ", "bold"), inert(value)))
 
 
 def _rows(count: int) -> str:

@@ -8,6 +8,7 @@ from hashlib import blake2b
 from pathlib import Path
 from threading import Lock
 from typing import Any
+from zlib import crc32
 
 import numpy as np
 
@@ -41,6 +42,11 @@ def load(folder: str | Path | None = None) -> Model:
         return _load(path, (path / MANIFEST).read_bytes())
 
 
+def files(folder: Path) -> list[Path]:
+    """The files that `load` reads."""
+    return [folder / name for name in (MANIFEST, *json.loads((folder / MANIFEST).read_bytes())["sizes"])]
+
+
 @lru_cache(maxsize=4)
 def _load(path: Path, manifest: bytes) -> Model:
     try:
@@ -53,6 +59,9 @@ def _load(path: Path, manifest: bytes) -> Model:
         for name, size in described["sizes"].items():
             if (path / name).stat().st_size != size:
                 raise ValueError(f"{name} should have {size:,} bytes")
+        for name, checksum in described.get("checksums", {}).items():
+            if crc32((path / name).read_bytes()) != checksum:
+                raise ValueError(f"{name} has changed since it was saved")
         encoders = {
             number: Encoder(
                 (path / f"encoder-{number}.onnx").read_bytes(),
@@ -159,6 +168,7 @@ def save(model: Model, folder: Path, name: str, card: str) -> Model:
             "format": FORMAT_WITH_CLASSIFIER if chat else FORMAT,
             "targets": model.targets,
             "sizes": {path.name: path.stat().st_size for path in sorted(draft.iterdir())},
+            "checksums": {path.name: crc32(path.read_bytes()) for path in sorted(draft.iterdir())},
             "cuts": {score: asdict(cuts) for score, cuts in model.cuts.items()},
             "parts": [
                 {

@@ -39,7 +39,7 @@ _OPERATORS: dict[str, Callable[..., Any]] = {
     "ReduceMean": lambda x, axes, keepdims: x.mean(axes, bool(keepdims)),
     "Shape": lambda x, start: x.shape[start:],
     "Sigmoid": torch.sigmoid,
-    "Slice": lambda x, starts, ends: x[int(starts[0]) : ends[0]],
+    "Slice": lambda x, starts, ends: x[: ends[0]],
     "Split": lambda x, axis: x.chunk(3, axis),
 }
 

@@ -33,6 +33,20 @@ class Batch:
 
 
 def judged_batches(table: Table, column: str, judge: Judge) -> Iterator[Batch]:
+    for rows, texts in text_batches(table, column):
+        asked = distinct_texts(rows, texts)
+        found = dict(zip(asked, judge(asked), strict=True))
+        yield Batch(
+            rows, texts, [None if row.error else found[t] for row, t in zip(rows, texts, strict=True)]
+        )
+
+
+def distinct_texts(rows: list[Row], texts: list[str]) -> list[str]:
+    """What a batch needs verdicts on. Chat repeats itself a great deal."""
+    return list({text: None for row, text in zip(rows, texts, strict=True) if not row.error})
+
+
+def text_batches(table: Table, column: str) -> Iterator[tuple[list[Row], list[str]]]:
     """A file is cut at the same rows on every run. A pipe is also cut wherever it has run dry."""
     rows: list[Row] = []
     texts: list[str] = []
@@ -50,10 +64,10 @@ def judged_batches(table: Table, column: str, judge: Judge) -> Iterator[Batch]:
         texts.append(text)
         characters += len(text)
         if len(rows) == BATCH_ROWS or characters > BATCH_CHARACTERS or (is_pipe and table.caught_up):
-            yield _judged(rows, texts, judge)
+            yield rows, texts
             rows, texts, characters = [], [], 0
     if rows:
-        yield _judged(rows, texts, judge)
+        yield rows, texts
 
 
 def _usable_text(cell: Any) -> str:
@@ -70,8 +84,3 @@ def _usable_text(cell: Any) -> str:
         raise InputError("The row has no text.")
     check_size(text)
     return text
-
-
-def _judged(rows: list[Row], texts: list[str], judge: Judge) -> Batch:
-    verdicts = iter(judge([text for row, text in zip(rows, texts, strict=True) if not row.error]))
-    return Batch(rows, texts, [None if row.error else next(verdicts) for row in rows])

@@ -9,11 +9,14 @@ from comity.scanning.parquet import column_kinds
 from comity.verdict import Verdict
 
 _PREFIX = "comity_"
-_JSON_FIELDS = [*Verdict([], {}, None, [], "en").to_dict(), "error"]
+_ERROR = "error"
+_JSON_FIELDS = [*Verdict([], {}, None, [], "en").to_dict(), _ERROR]
 #: A verdict in a format that has no lists or objects. A column for each score follows.
 VERDICT_COLUMNS: dict[str, type] = {
     "flagged": bool, "violations": str, "reason": str, "words": str, "language": str, "covered": bool,
 }  # fmt: skip
+#: What a scan adds beside the scores, so that no score may be called so.
+TAKEN_NAMES = (*VERDICT_COLUMNS, _ERROR)
 
 
 def verdict_cells(verdict: Verdict) -> list[Any]:
@@ -31,12 +34,11 @@ class ScanFields:
     """A table's own fields, followed by each row's verdict or error."""
 
     def __init__(self, table: Table, score_names: Sequence[str]) -> None:
-        kinds = VERDICT_COLUMNS | dict.fromkeys(score_names, float) | {"error": str}
+        kinds = VERDICT_COLUMNS | dict.fromkeys(score_names, float) | {_ERROR: str}
         self.added_names = _free_names(kinds, table.columns)
         self.added_kinds = list(kinds.values())
         self.header = [*table.columns, *self.added_names]
         self._table = table
-        self._score_names = score_names
 
     def kinds(self) -> list[type]:
         return column_kinds(self._table) + self.added_kinds
@@ -45,7 +47,7 @@ class ScanFields:
         names = dict(zip(_JSON_FIELDS, _free_names(_JSON_FIELDS, self._table.columns), strict=True))
         renamed = list(names.values()) != _JSON_FIELDS
         for row, verdict in zip(batch.rows, batch.verdicts, strict=True):
-            added = verdict.to_dict() if verdict else {"error": row.error}
+            added = verdict.to_dict() if verdict else {_ERROR: row.error}
             yield row.values | ({names[name]: value for name, value in added.items()} if renamed else added)
 
     def added(self, batch: Batch) -> Iterator[list[Any]]:
@@ -54,7 +56,7 @@ class ScanFields:
             if verdict is None:
                 yield [*blank, row.error]
             else:
-                yield [*verdict_cells(verdict), *map(verdict.scores.get, self._score_names), None]
+                yield [*verdict_cells(verdict), *verdict.scores.values(), None]
 
     def rows(self, batch: Batch) -> Iterator[list[Any]]:
         for row, added in zip(batch.rows, self.added(batch), strict=True):

@@ -8,6 +8,8 @@ import json
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import fields
+from operator import attrgetter
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -18,13 +20,16 @@ from comity.scanning.batches import Judge
 from comity.scanning.values import as_json
 from comity.verdict import Cause, Span, Verdict
 
+#: A verdict's fields in order. They are much quicker to serialise than the verdict.
+as_tuple = attrgetter(*(field.name for field in fields(Verdict)))
+
 
 class Journal:
     """A line that identifies the scan, then a line of verdicts for each batch."""
 
     def __init__(self, file: BinaryIO, identity: object) -> None:
-        #: How many verdicts came from an earlier run.
-        self.recalled = 0
+        #: Whether the latest verdicts came from an earlier run.
+        self.recalled = False
         self._file = file
         heading = as_json(identity) + b"\n"
         if file.readline() != heading:
@@ -35,12 +40,13 @@ class Journal:
         start = self._file.tell()
         line = self._file.readline()
         with suppress(ValueError, TypeError, KeyError):
-            verdicts = [_verdict(fields) for fields in json.loads(line)]
+            verdicts = [_verdict(*values) for values in json.loads(line)]
             if line.endswith(b"\n") and len(verdicts) == len(texts):
-                self.recalled += len(verdicts)
+                self.recalled = True
                 return verdicts
+        self.recalled = False
         verdicts = judge(texts)
-        self._write_from(start, as_json(verdicts) + b"\n")
+        self._write_from(start, as_json(list(map(as_tuple, verdicts))) + b"\n")
         return verdicts
 
     def _write_from(self, start: int, line: bytes) -> None:
@@ -51,12 +57,14 @@ class Journal:
 
 
 @contextmanager
-def unfinished_scan(target: Path, identity: object) -> Iterator[tuple[Journal, Path]]:
+def unfinished_scan(target: Path, identity: object, keep: bool) -> Iterator[tuple[Journal, Path]]:
     """Yield the journal for `target` and an empty folder for drafts.
 
     Both lie in a hidden folder beside `target`, which stays only if running again could finish the scan.
+
+    :param keep: it stays after the scan too, until `forget`, because other files are still to come.
     """
-    folder = target.with_name(f".{target.name}.comity")
+    folder = _folder(target)
     drafts = folder / "drafts"
     folder.mkdir(exist_ok=True)
     resumable = True
@@ -67,7 +75,7 @@ def unfinished_scan(target: Path, identity: object) -> Iterator[tuple[Journal, P
             (folder / "journal").touch()
             with (folder / "journal").open("r+b") as file:
                 yield Journal(file, identity), drafts
-        resumable = False
+        resumable = keep
     except Timeout:
         raise InputError(f"Another scan is writing {target}. Wait for it, or choose another name.") from None
     except InputError:
@@ -75,10 +83,17 @@ def unfinished_scan(target: Path, identity: object) -> Iterator[tuple[Journal, P
         raise
     finally:
         if not resumable:
-            shutil.rmtree(folder, ignore_errors=True)
+            forget(target)
 
 
-def _verdict(fields: dict[str, Any]) -> Verdict:
-    fields["spans"] = [Span(**span) for span in fields["spans"]]
-    fields["causes"] = [Cause(**cause) for cause in fields["causes"]]
-    return Verdict(**fields)
+def forget(target: Path) -> None:
+    shutil.rmtree(_folder(target), ignore_errors=True)
+
+
+def _folder(target: Path) -> Path:
+    return target.with_name(f".{target.name}.comity")
+
+
+def _verdict(violations: Any, scores: Any, reason: Any, spans: Any, language: Any, causes: Any) -> Verdict:
+    spans, causes = [Span(**span) for span in spans], [Cause(**cause) for cause in causes]
+    return Verdict(violations, scores, reason, spans, language, causes)

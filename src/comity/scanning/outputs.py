@@ -1,8 +1,6 @@
 """Checking where verdicts go, and writing them in the format that the extension names."""
 
-import csv
 import os
-import re
 import sys
 import tempfile
 from collections.abc import Iterable, Sequence
@@ -12,15 +10,13 @@ from pathlib import Path
 from typing import Any, BinaryIO, Protocol, TypeVar
 
 from comity.errors import InputError
+from comity.scanning.delimited import write_delimited
 from comity.scanning.excel import write_excel
 from comity.scanning.parquet import write_parquet
-from comity.scanning.values import as_ascii_json, as_json, as_text
+from comity.scanning.values import as_ascii_json, as_json
 
 OUTPUT_SUFFIXES = (".jsonl", ".ndjson", ".json", ".csv", ".tsv", ".parquet", ".xlsx")
 REPORT_SUFFIXES = (".html", ".htm")
-
-_FORMULA = re.compile(r"[\t\r]|\s*[-+=@＝＋－＠].", re.DOTALL)
-_NUMBER = re.compile(r"\s*[-+](\d[\d.,]*|\.\d+)([eE][-+]?\d+)?%?\s*")
 
 Batch = TypeVar("Batch", contravariant=True)
 
@@ -64,7 +60,7 @@ def write_file(path: Path, fields: Fields[Batch], batches: Iterable[Batch]) -> N
     elif suffix == ".xlsx":
         write_excel(path, fields.header, chain.from_iterable(rows))
     elif suffix in (".csv", ".tsv"):
-        _write_delimited(path, "\t" if suffix == ".tsv" else ",", fields.header, chain.from_iterable(rows))
+        write_delimited(path, "\t" if suffix == ".tsv" else ",", fields.header, rows)
     else:
         with path.open("wb") as stream:
             (_write_json if suffix == ".json" else write_json_lines)(stream, fields, batches)
@@ -82,19 +78,6 @@ def _write_json(stream: BinaryIO, fields: Fields[Batch], batches: Iterable[Batch
     for place, batch in enumerate(batches):
         stream.write((b",\n" if place else b"\n") + b",\n".join(map(as_json, fields.records(batch))))
     stream.write(b"\n]\n")
-
-
-def _write_delimited(path: Path, separator: str, header: list[str], rows: Iterable[list[Any]]) -> None:
-    with path.open("w", encoding="utf-8", newline="") as stream:
-        writer = csv.writer(stream, delimiter=separator)
-        for cells in chain([header], rows):
-            writer.writerow([c if c is None or type(c) is float else _harmless(c) for c in cells])
-
-
-def _harmless(value: Any) -> str:
-    """Put an apostrophe before what a spreadsheet would run as a formula."""
-    text = as_text(value)
-    return f"'{text}" if _FORMULA.match(text) and not _NUMBER.fullmatch(text) else text
 
 
 def _is_source(target: Path, source: Path) -> bool:

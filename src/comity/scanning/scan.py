@@ -4,6 +4,7 @@ import hashlib
 import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack
+from dataclasses import dataclass
 from functools import partial
 from itertools import chain
 from pathlib import Path
@@ -15,7 +16,7 @@ from comity.readers.tables import Table
 from comity.scanning.batches import Batch, Judge, judged_batches
 from comity.scanning.excel import check_fits
 from comity.scanning.fields import ScanFields
-from comity.scanning.journal import unfinished_scan
+from comity.scanning.journal import Journal, unfinished_scan
 from comity.scanning.outputs import write_file, write_json_lines
 from comity.scanning.parquet import extend_parquet
 from comity.scanning.report import Report
@@ -23,47 +24,59 @@ from comity.scanning.summary import Summary
 from comity.version import __version__
 
 
+@dataclass(frozen=True)
+class Scanner:
+    """:param identity: what the judge's verdicts depend on."""
+
+    moderator: Moderator
+    judge: Judge
+    identity: list[object]
+
+
 def scan_table(
     table: Table,
     column: str,
-    moderator: Moderator,
+    scanner: Scanner,
     *,
-    explain: bool,
     out: Path | BinaryIO | None,
     report: Path | None,
     on_batch: Callable[[Batch], None],
+    one_of_many: bool = False,
 ) -> Summary:
     """Judge every row.
 
     :param out: a file, for which the table must not be a pipe, or a stream that takes JSON Lines.
     :param on_batch: called as each batch is judged.
+    :param one_of_many: leave the journal for the caller to `forget`.
     """
-    started = time.perf_counter()
+    started, moderator, judge = time.perf_counter(), scanner.moderator, scanner.judge
     summary = Summary(table.name, column, moderator.model_version, table.notes)
     findings = Report(moderator.score_names, moderator.thresholds)
     fields = ScanFields(table, moderator.score_names)
 
-    def batches(judge: Judge) -> Iterator[Batch]:
-        for batch in judged_batches(table, column, judge):
+    def batches(journal: Journal | None = None) -> Iterator[Batch]:
+        for batch in judged_batches(
+            table, column, partial(journal.verdicts, judge=judge) if journal else judge
+        ):
             summary.add(batch)
+            if journal and journal.recalled:
+                summary.resumed += len(batch.rows)
             if report:
                 findings.add(batch)
             on_batch(batch)
             yield batch
 
-    judge = partial(moderator.check_many, explain=explain)
     with ExitStack() as stack:
         if isinstance(out, Path):
-            identity = [__version__, moderator.fingerprint, explain, column, *_input_identity(table)]
-            journal, drafts = stack.enter_context(unfinished_scan(out.resolve(), identity))
+            identity = [__version__, *scanner.identity, column, *_input_identity(table)]
+            journal, drafts = stack.enter_context(unfinished_scan(out.resolve(), identity, one_of_many))
             draft = drafts / f"draft{out.suffix}"
-            _write(draft, table, fields, batches(partial(journal.verdicts, judge=judge)))
+            _write(draft, table, fields, batches(journal))
             draft.replace(out.resolve())
-            summary.resumed = journal.recalled
         elif out is not None:
-            write_json_lines(out, fields, batches(judge))
+            write_json_lines(out, fields, batches())
         else:
-            for _ in batches(judge):
+            for _ in batches():
                 pass
         if report:
             with replacing(report.resolve()) as page:

@@ -16,7 +16,7 @@ class Summary:
     :param reasons: flagged rows, by the reason's label.
     :param languages: rows in languages that the model does not cover, by language code.
     :param first_bad: the number and error of the first few bad rows.
-    :param resumed: how many verdicts came from an interrupted run.
+    :param resumed: how many rows' verdicts came from an interrupted run.
     """
 
     name: str

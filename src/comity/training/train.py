@@ -18,6 +18,7 @@ from comity.model.arrays import Floats, logit, sigmoid
 from comity.model.model import Cuts, Model, Part
 from comity.model.scorer import Scorer
 from comity.rules.norms import DESCRIPTIVE
+from comity.scanning.fields import TAKEN_NAMES
 from comity.text.digest import digests
 from comity.training.backbones import BackboneName, Progress, Task, backbone_class
 from comity.training.backbones.refit import screen_logits
@@ -35,7 +36,6 @@ TermRule = Literal["evidence", "paper"]
 # The share of harmless validation texts that a trained score may flag.
 FALSE_FLAGS = 0.01
 _GATE_COST = 0.0005
-_VERDICT_COLUMNS = ("flagged", "violations", "reason", "words", "language", "covered", "error")
 
 
 @dataclass(frozen=True)
@@ -53,7 +53,7 @@ class Settings:
             raise InputError(
                 f"The score's name {self.score!r} must be lower-case letters, digits and underscores."
             )
-        if self.score in _VERDICT_COLUMNS:
+        if self.score in TAKEN_NAMES:
             raise InputError(
                 f"A verdict has a column {self.score!r} already. Choose another name for the score."
             )
