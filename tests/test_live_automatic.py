@@ -2,6 +2,7 @@
 
 import time
 from dataclasses import replace
+from types import SimpleNamespace
 
 import pytest
 import serving
@@ -11,6 +12,7 @@ from serving import INSULT, until
 from comity import Moderator
 from comity.errors import InputError
 from comity.model import folder
+from comity.review.learning.stored import Learned
 from comity.review.live import accounts, sending, thresholds
 from comity.rules.actions import Action
 from comity.rules.editing import with_action
@@ -22,7 +24,8 @@ DELETE_INSULTS = '[norms.harassment]\naction = "delete"\nthreshold = 0.1\n'
 
 
 def measure(monkeypatch, threshold):
-    found = thresholds._measured() | {"auto": {"harassment": {"threshold": threshold}}}
+    part = thresholds.fingerprint(folder.load().parts[0])
+    found = {"part": part, "auto": {"harassment": {"threshold": threshold}}}
     monkeypatch.setattr(thresholds, "_measured", lambda: found)
 
 
@@ -89,6 +92,12 @@ def test_a_score_that_another_model_has_changed_has_no_threshold(server, monkeyp
         monkeypatch.setattr(communities, "model", replace(model, parts=(*model.parts, added)))
         assert bool(thresholds.measured(communities, CHANNEL, "harassment")) == acts
     assert thresholds.measured(communities, CHANNEL, "threat") is None
+
+    monkeypatch.setattr(communities, "model", model)
+    version = SimpleNamespace(correction=SimpleNamespace(names=("harassment",)))
+    monkeypatch.setattr(communities, "learned", lambda _: Learned(version, version))
+    monkeypatch.setattr(communities, "moderator", lambda _: Moderator())
+    assert thresholds.measured(communities, CHANNEL, "harassment") is None
 
 
 def test_a_signal_acts_but_a_risk_a_watch_a_copy_a_late_message_and_self_harm_never_do(live):

@@ -12,7 +12,7 @@ from comity.review.live.connections import link_of, set_link
 from comity.store.schema import channels, messages
 from comity.store.schema_live import notices
 
-_KEPT = 50
+_KEPT = 20
 
 
 def begin(connection: Connection, channel: str, target: str) -> None:

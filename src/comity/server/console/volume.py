@@ -35,12 +35,12 @@ def count_new(store: Store) -> None:
         for step, kept in _KEPT_SECONDS.items() if found else ():
             old = volumes.c.step == step, volumes.c.start < int(time.time()) - kept
             connection.execute(volumes.delete().where(*old))
-        for (step, start, channel), counts in found.items():
-            added = upsert(connection, volumes).values(step=step, start=start, channel=channel, **counts)
-            sums = {name: volumes.c[name] + counts[name] for name in ("messages", "flagged")}
-            connection.execute(
-                added.on_conflict_do_update(index_elements=list(volumes.primary_key), set_=counts | sums)
-            )
+        added = upsert(connection, volumes)
+        sums = {name: volumes.c[name] + added.excluded[name] for name in ("messages", "flagged")}
+        changes = {"newest": added.excluded.newest, **sums}
+        keys = "step", "start", "channel"
+        if rows := [dict(zip(keys, key, strict=True)) | counts for key, counts in found.items()]:
+            connection.execute(added.on_conflict_do_update(index_elements=keys, set_=changes), rows)
 
 
 def series(connection: Connection, channel: str, step: int, since: int) -> list[tuple[int, int, int]]:

@@ -72,7 +72,8 @@ class Supervisor:
                 log.error("Some live chat could not be stored. The next server will report the gap.")
             if self._lapse:
                 self._lapse.cancel()
-            await _attempt(lambda: asyncio.to_thread(leases.release, self._service.desk.store, self._id))
+            if self._owned:
+                await _attempt(lambda: asyncio.to_thread(leases.release, self._service.desk.store, self._id))
 
     async def _repeat(self, seconds: float, chore: Callable[[], Awaitable[None]]) -> None:
         stopped = asyncio.create_task(self._service.stopping.wait())
