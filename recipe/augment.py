@@ -13,7 +13,6 @@ from recipe.written import SLOTS, seed_terms
 
 # About as many words as fit in one of the student's windows.
 WINDOW_WORDS = 80
-_SPLICES = 8
 _LOOKS_LIKE = {"a": "4@*", "e": "3*", "i": "1!*", "o": "0*", "u": "v*", "s": "5$z", "c": "k", "t": "7"}
 
 
@@ -29,7 +28,6 @@ def pool(corpus: Rows) -> Rows:
         *_sentences(train.take(~heated).texts, 0.15, random),
         *_other_groups(train.take(short).texts, random),
         *_edited(train.take(heated & short).texts, random),
-        *_spliced(train.take(train.source == "written:norms").texts, random),
     ]
     seen = set(corpus.texts)
     fresh = [text for text in dict.fromkeys(variations) if text not in seen]
@@ -74,16 +72,6 @@ def _edited(texts: list[str], random: Random) -> Iterator[str]:
         for at in rude[-1:]:
             other = random.choice(by_norm[terms[words[at].lower().strip(string.punctuation)]])
             yield " ".join([*words[:at], other, *words[at + 1 :]])
-
-
-def _spliced(texts: list[str], random: Random) -> Iterator[str]:
-    """Our lines cut short, or joined to a neighbour's end. The rare norms have few other cases."""
-    for at, text in enumerate(texts):
-        words = text.split()
-        for _ in range(_SPLICES * (len(words) > 3)):
-            other = random.choice(texts[max(at - 150, 0) : at + 150]).split()
-            cut, joint = random.randrange(2, len(words)), random.randrange(len(other))
-            yield " ".join(words[:cut] + other[joint:] if random.random() < 0.8 else words[cut - 1 :])
 
 
 def misspelt(text: str, random: Random) -> str:

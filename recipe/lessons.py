@@ -48,7 +48,6 @@ def material(corpus: Rows, work: Path) -> Material:
     labelled = rows.known.any(axis=1)
     shares = np.where(targets.max(axis=1) > 0.08, np.where(labelled, 1, 0.6), np.where(labelled, 0.4, 0.2))
     shares[written | np.isin(rows.source, ("dynahate", "hatemoji_build"))] = 1.5
-    shares[rows.source == "written:norms"] = 2.5
     shares[rows.source == "toxic_spans"] = 0.6
     return _with_copies(rows, targets, shares)
 

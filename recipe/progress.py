@@ -30,9 +30,7 @@ def dev_results(dev: Rows, logits: np.ndarray) -> str:
             values[dev.source == source][:, _ABUSE].max(axis=1) for values in (dev.labels, logits)
         )
         results.append(f"{source} AUPRC {average_precision(labels > 0.5, scores):.3f}")
-    written, norms = dev.source == "written:dev", range(COLUMN["harassment"], len(COLUMN))
-    areas = [average_precision(dev.labels[written, at] > 0.5, logits[written, at]) for at in norms]
-    return ", ".join([*results, f"written:dev mean AUPRC {np.mean(areas):.3f}"])
+    return ", ".join(results)
 
 
 def reporter(network: Network, dev: Rows, ids: list[Ids], times: int = 4) -> Callable[[int, int], None]:

@@ -9,9 +9,6 @@ from recipe.augment import WINDOW_WORDS
 from recipe.lessons import material, whole_comments
 from recipe.rows import Rows
 
-# Nearly all cases of the rare norms are lines of our own.
-_NORMS_WEIGHT = 4
-
 
 def train_screen(work: Path, epochs: int = 2) -> None:
     """Fit the screen."""
@@ -22,7 +19,6 @@ def train_screen(work: Path, epochs: int = 2) -> None:
     real = np.flatnonzero(taught.rows.source != "variation")
     weights = np.full_like(taught.targets, 0.8)
     weights[real], weights[:, 0] = 1, 0.03
-    weights[np.flatnonzero(taught.rows.source == "written:norms"), 1:] = _NORMS_WEIGHT
     weights[real, 0] = _toxicity_weights(taught.rows.source[real])
     long.weights[:, 0] = _toxicity_weights(long.source)
     used = np.random.default_rng(0).random(len(weights)) < 0.35

@@ -8,9 +8,8 @@ import torch
 from tokenizers import Regex, Tokenizer, normalizers
 from torch import Tensor
 
-from comity.model import folder
 from comity.rules.norms import SCORES
-from comity.training.export import export, recover
+from comity.training.export import export
 from comity.training.fit_network import Lessons, fit_network, set_ranges, token_ids
 from comity.training.network import Network
 from recipe.base import load_base
@@ -20,7 +19,6 @@ from recipe.rows import Rows
 from recipe.written import seed_terms
 
 WINDOW, OVERLAP = 128, 24
-EARLY_LAYERS = 2
 _NEW_WORDS = 3000
 
 
@@ -28,14 +26,23 @@ def train_student(
     work: Path,
     base: str = "sentence-transformers/all-MiniLM-L6-v2",
     checkpoint: Path | None = None,
-    start: Path | None = None,
     epochs: int = 10,
     rate: float = 3e-4,
 ) -> None:
-    """Train the student from BASE, from a CHECKPOINT of it, or on from the model folder START."""
+    """Train the student from BASE, or from a CHECKPOINT of it."""
     torch.manual_seed(0)
-    state, heads, tokenizer = _of_model(start) if start else _of_base(base, checkpoint, work)
-    network = Network(state, heads, len(SCORES), dropout=0.05, early_layers=EARLY_LAYERS)
+    state, heads, tokenizer = load_base(base, checkpoint)
+    tokenizer = _with_our_words(tokenizer, state, (work / "words.txt").read_text().split())
+    # "kys" is too rare in the data for the student to learn it by itself.
+    spelled = normalizers.Replace(Regex(r"\bkys\b"), "kill yourself")
+    tokenizer.normalizer = normalizers.Sequence([tokenizer.normalizer, spelled])
+    tokenizer.enable_truncation(WINDOW, stride=OVERLAP)
+    state["positions.weight"] = state["positions.weight"][:WINDOW]
+    if "head.weight" in state:  # a checkpoint that pooled by the mean alone
+        state["head.weight"] = (
+            torch.cat([state["head.weight"], 0 * state["head.weight"]], dim=1) / TEMPERATURE
+        )
+    network = Network(state, heads, len(SCORES), dropout=0.05)
 
     corpus = Rows.load(work / "corpus.parquet")
     taught = material(corpus, work)
@@ -54,30 +61,6 @@ def train_student(
     (work / "student.onnx").write_bytes(export(arrays, heads))
     tokenizer.save(str(work / "student.tokenizer.json"), pretty=False)
     np.savez(work / "student.head.npz", weights=arrays["head.weight"].T, bias=arrays["head.bias"])
-
-
-def _of_base(base: str, checkpoint: Path | None, work: Path) -> tuple[dict[str, Tensor], int, Tokenizer]:
-    state, heads, tokenizer = load_base(base, checkpoint)
-    tokenizer = _with_our_words(tokenizer, state, (work / "words.txt").read_text().split())
-    # "kys" is too rare in the data for the student to learn it by itself.
-    spelled = normalizers.Replace(Regex(r"\bkys\b"), "kill yourself")
-    tokenizer.normalizer = normalizers.Sequence([tokenizer.normalizer, spelled])
-    tokenizer.enable_truncation(WINDOW, stride=OVERLAP)
-    state["positions.weight"] = state["positions.weight"][:WINDOW]
-    if "head.weight" in state:  # a checkpoint that pooled by the mean alone
-        state["head.weight"] = (
-            torch.cat([state["head.weight"], 0 * state["head.weight"]], dim=1) / TEMPERATURE
-        )
-    return state, heads, tokenizer
-
-
-def _of_model(path: Path) -> tuple[dict[str, Tensor], int, Tokenizer]:
-    part = folder.load(path).parts[0]
-    arrays, heads = recover(part.encoder.graph)
-    arrays["head.weight"] = part.heads.weights.mean(axis=0).T / TEMPERATURE
-    arrays["head.bias"] = part.heads.bias.mean(axis=0) / TEMPERATURE
-    state = {name: torch.tensor(array) for name, array in arrays.items()}
-    return state, heads, Tokenizer.from_str(part.encoder.tokenizer)
 
 
 def _with_our_words(tokenizer: Tokenizer, state: dict[str, Tensor], words: list[str]) -> Tokenizer:

@@ -19,7 +19,6 @@ _BFLOAT16 = DEVICE.type == "cuda" or torch.cpu._is_avx512_bf16_supported()
 torch.backends.cuda.enable_cudnn_sdp(False)
 # The share of the steps, at the end, in which the weights are rounded too.
 _ROUNDED_SHARE = 0.15
-_EARLY_WEIGHT = 0.3
 
 
 @dataclass
@@ -70,14 +69,10 @@ def fit_network(
         packed = pack(texts, len(network.positions.weight), DEVICE)
         rows = torch.from_numpy(batch).to(DEVICE, non_blocking=True)
         with _autocast():
-            logits, salience, early = network(packed)
+            logits, salience = network(packed)
         loss = functional.binary_cross_entropy_with_logits(
             logits, targets[rows], weights[rows], reduction="sum"
         )
-        if early is not None:
-            loss += _EARLY_WEIGHT * functional.binary_cross_entropy_with_logits(
-                early, targets[rows], weights[rows], reduction="sum"
-            )
         if marked := [place for place, index in enumerate(batch.tolist()) if index in lessons.marks]:
             starts = np.cumsum([0] + [len(text) for text in texts])
             slots = np.concatenate([packed.slots[starts[place] : starts[place + 1]] for place in marked])

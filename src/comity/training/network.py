@@ -108,20 +108,9 @@ class Layer(nn.Module):
 class Network(nn.Module):
     """Token states, pooled by mean and by maximum, under one linear head for the text and one for tokens."""
 
-    def __init__(
-        self,
-        state: Mapping[str, Tensor],
-        heads: int,
-        outputs: int,
-        dropout: float = 0.1,
-        early_layers: int = 0,
-    ) -> None:
-        """Build the network that `state` describes and load it. Heads that it lacks start afresh.
-
-        :param early_layers: the layers after which a second head learns the same, so that they can suffice.
-        """
+    def __init__(self, state: Mapping[str, Tensor], heads: int, outputs: int, dropout: float = 0.1) -> None:
+        """Build the network that `state` describes and load it. Heads that it lacks start afresh."""
         super().__init__()
-        self.early_layers = early_layers
         inner, size = state["layers.0.expand.weight"].shape
         depth = sum(name.endswith("expand.weight") for name in state)
         self.words = nn.Embedding(*state["words.weight"].shape)
@@ -129,10 +118,8 @@ class Network(nn.Module):
         self.norm = nn.LayerNorm(size)
         self.layers = nn.ModuleList(Layer(size, inner, heads, dropout) for _ in range(depth))
         self.head, self.salience = nn.Linear(2 * size, outputs), nn.Linear(size, 1)
-        self.early_head = nn.Linear(2 * size, outputs)
-        for head in (self.head, self.early_head):
-            nn.init.zeros_(head.weight)
-            nn.init.constant_(head.bias, -3)
+        nn.init.zeros_(self.head.weight)
+        nn.init.constant_(self.head.bias, -3)
         self.load_state_dict({name: state.get(name, own) for name, own in self.state_dict().items()})
         for name, linear in self.rounded().items():
             if f"{name}.range" in state:
@@ -149,26 +136,20 @@ class Network(nn.Module):
         }
         return {name: value.cpu().numpy() for name, value in self.state_dict().items()} | ranges
 
-    def forward(self, batch: Packed) -> tuple[Tensor, Tensor, Tensor | None]:
-        """The logits of each text, the salience logit of each slot, and those of any early head."""
+    def forward(self, batch: Packed) -> tuple[Tensor, Tensor]:
+        """The logits of each text and the salience logit of each slot."""
         states = self.norm(self.words(batch.ids) + self.positions(batch.positions))
         visible = (batch.owners[:, :, None] == batch.owners[:, None, :])[:, None]
-        early = None
-        for done, layer in enumerate(self.layers, 1):
+        for layer in self.layers:
             states = layer(states, visible)
-            if done == self.early_layers:
-                early = self.early_head(_pooled(states, batch)).float()
-        with torch.autocast(states.device.type, enabled=False):
-            salience = self.salience(states.flatten(0, 1).float())[:, 0]
-            return self.head(_pooled(states, batch)), salience, early
-
-
-def _pooled(states: Tensor, batch: Packed) -> Tensor:
-    tokens = states.flatten(0, 1).float()
-    owners = batch.owners.reshape(-1, 1).expand_as(tokens)
-    empty = tokens.new_zeros(batch.count + 1, tokens.shape[1])
-    pooled = [empty.scatter_reduce(0, owners, tokens, how, include_self=False) for how in ("mean", "amax")]
-    return torch.cat(pooled, dim=1)[:-1]
+        tokens = states.flatten(0, 1).float()
+        owners = batch.owners.reshape(-1, 1).expand_as(tokens)
+        empty = tokens.new_zeros(batch.count + 1, tokens.shape[1])
+        pooled = [
+            empty.scatter_reduce(0, owners, tokens, how, include_self=False) for how in ("mean", "amax")
+        ]
+        with torch.autocast(tokens.device.type, enabled=False):
+            return self.head(torch.cat(pooled, dim=1)[:-1]), self.salience(tokens)[:, 0]
 
 
 def from_bert(state: Mapping[str, Tensor], first_position: int = 0) -> dict[str, Tensor]:
