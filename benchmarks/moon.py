@@ -8,10 +8,10 @@ from typing import Annotated
 
 import numpy as np
 import typer
-from transformers import pipeline
 
 from benchmarks.common import print_table
 from benchmarks.moon_corpora import Corpus, cad, conda, twitch
+from benchmarks.peers import detoxify
 from comity import Moderator
 from comity.model.arrays import Floats, Indices
 from comity.model.classifier import Classifier, Fold, Ids, InputEncoder
@@ -108,16 +108,12 @@ def _of(scores: Scores, name: str = "all") -> str:
 
 
 def _flaggers() -> Flaggers:
-    moderator, peer = Moderator(), pipeline("text-classification", "unitary/toxic-bert", top_k=None)
-
-    def detoxify(texts: list[str]) -> Iterable[bool]:
-        found = peer(texts, batch_size=16, truncation=True)
-        return (any(one["label"] == "toxic" and one["score"] >= 0.5 for one in row) for row in found)
+    moderator, peer = Moderator(), detoxify()
 
     return {
         "Comity, default rules": lambda texts: (verdict.flagged for verdict in moderator.check_many(texts)),
         "Comity, `toxicity` from 0.5": lambda texts: moderator.score(texts)["toxicity"] >= 0.5,
-        "Detoxify, from 0.5": detoxify,
+        "Detoxify, from 0.5": lambda texts: peer(texts) >= 0.5,
     }
 
 
