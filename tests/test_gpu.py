@@ -16,7 +16,8 @@ from comity.model.encoder import Encoder
 from comity.training.export import Graph
 
 with (Path(__file__).parents[1] / "examples" / "comments.csv").open(encoding="utf-8") as examples:
-    TEXTS = [row["text"] for row in csv.DictReader(examples)][:40] + ["a long and quiet story " * 60, ""]
+    TEXTS = [row["text"] for row in csv.DictReader(examples)][:40]
+TEXTS += ["a long and quiet story " * 60, ""]
 
 
 @pytest.fixture

@@ -3,9 +3,9 @@
 import sys
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, redirect_stdout
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, TextIO
 
 import typer
 from rich.text import Text
@@ -80,15 +80,20 @@ def scan(
     explain = effort != "fast" if explain is None else explain
     judging = Judging(rules, model, effort, load_user(), device, explain)
     several, rows, flagged = len(outputs) > 1, 0, 0
+    own_stdout = sys.stdout  # a cluster takes that name over
+    listing = own_stdout if show else None
     try:
         with scanner_for(list(outputs), reading, judging, ray) as scanner:
             for file, target in outputs.items():
-                with reading.open(file, bool(target)) as (table, column), _watching(table, show) as on_batch:
+                with (
+                    reading.open(file, bool(target)) as (table, column),
+                    _watching(table, listing) as on_batch,
+                ):
                     summary = scan_table(
                         table,
                         column,
                         scanner,
-                        out=target or (None if show else sys.stdout.buffer),
+                        out=target or (None if show else own_stdout.buffer),
                         report=report,
                         on_batch=on_batch,
                         one_of_many=several,
@@ -133,7 +138,7 @@ def _outputs(
 
 
 @contextmanager
-def _watching(table: "Table", show: bool) -> Iterator[Callable[["Batch"], None]]:
+def _watching(table: "Table", listing: TextIO | None) -> Iterator[Callable[["Batch"], None]]:
     """Yield a function that moves the progress bar and, if asked, lists a batch's flagged rows."""
     from rich.progress import BarColumn, Progress, TaskProgressColumn, TimeRemainingColumn
 
@@ -149,9 +154,10 @@ def _watching(table: "Table", show: bool) -> Iterator[Callable[["Batch"], None]]
         rows += len(batch.rows)
         share = table.share_read()
         progress.update(task, description=f"{rows:,} rows", total=share and 1, completed=share)
-        if show:
+        if listing:
             progress.stop()
-            _list_flagged(batch)
+            with redirect_stdout(listing):
+                _list_flagged(batch)
             progress.start()
 
     with progress:

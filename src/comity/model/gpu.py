@@ -16,7 +16,7 @@ from comity.model.model import Model
 
 
 def _attention(query: Tensor, key: Tensor, value: Tensor, num_heads: int) -> Tensor:
-    by_head = [part.unflatten(2, (num_heads, -1)).transpose(1, 2) for part in (query, key, value)]
+    by_head = [torch.unflatten(part, 2, (num_heads, -1)).transpose(1, 2) for part in (query, key, value)]
     return functional.scaled_dot_product_attention(*by_head).transpose(1, 2).flatten(2)
 
 

@@ -8,9 +8,10 @@ import logging
 import os
 import pickle
 import socket
+import sys
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, redirect_stdout, suppress
 from dataclasses import replace
 from functools import cached_property, partial
 from hashlib import blake2b
@@ -46,21 +47,29 @@ Record = dict[str, Any]
 
 @contextmanager
 def cluster_judge(address: str, files: list[Path], reading: Reading, judging: Judging) -> Iterator[Judge]:
-    """Yield a judge that must be asked for the files' batches in order. It may be asked for only some."""
+    """Yield a judge that must be asked for the files' batches in order. It may be asked for only some.
+
+    Meanwhile `sys.stdout` is standard error, because Ray prints there when a worker dies.
+    """
     _check_address(address)
     try:
-        try:
-            ray.init(address, logging_level=logging.CRITICAL, log_to_driver=False)
-        except (ConnectionError, RuntimeError, ValueError) as error:
-            raise ComityError(
-                f"Cannot join Ray at {address}. Run the scan on one of the cluster's nodes. Ray says: {error}"
-            ) from error
-        yield _Verdicts([file.absolute() for file in files], reading, judging).of
+        with redirect_stdout(sys.stderr):
+            _join(address)
+            yield _Verdicts([file.absolute() for file in files], reading, judging).of
     except ray.exceptions.RayError as error:
         cause = str(error).strip().splitlines()[-1]
         raise ComityError(f"The scan failed on the cluster: {cause}") from error
     finally:
         ray.shutdown()
+
+
+def _join(address: str) -> None:
+    try:
+        ray.init(address, logging_level=logging.CRITICAL, log_to_driver=False)
+    except (ConnectionError, RuntimeError, ValueError) as error:
+        raise ComityError(
+            f"Cannot join Ray at {address}. Run the scan on one of the cluster's nodes. Ray says: {error}"
+        ) from error
 
 
 def _check_address(address: str) -> None:
