@@ -55,7 +55,7 @@ def test_every_route_but_a_few_needs_a_key(server, key):
     routes = iter_route_contexts(create_app(Service(Desk(server.store), Limits())).routes)
     calls = {(method, route.path) for route in routes for method in route.methods or ["GET"]}
     calls = {call for call in calls if call[0] not in ("HEAD", "OPTIONS")}
-    assert {" ".join(call) for call in calls if not refused(*call)} == OPEN
+    assert {re.sub("/static/.*", "/static", " ".join(call)) for call in calls if not refused(*call)} == OPEN
 
 
 def test_each_route_needs_the_scope_that_its_reference_names(server):

@@ -4,16 +4,18 @@ import json
 import subprocess
 import sys
 
-import pytest
 from chatting import noise
 from serving import INSULT, until
 from sqlalchemy import select
 
+from comity import Message
 from comity.lexicon import storage
 from comity.lexicon.lexicon import Lexicon
 from comity.lexicon.terms import Term
 from comity.review.decisions import Decision
+from comity.review.desk import Desk
 from comity.review.feedback import keep_feedback
+from comity.review.intake import Post, take
 from comity.store import database as databases
 from comity.store.schema import messages, term_examples
 from comity.store.upgrades import all_tables
@@ -136,15 +138,12 @@ def test_no_byte_of_theirs_stays_in_the_sqlite_file_or_its_log(server, comity, h
     assert server.say(INSULT)["item"]
 
 
-@pytest.fixture
-def impatient(monkeypatch):
-    monkeypatch.setattr(databases, "WAIT_SECONDS", 1)
-
-
-def test_a_reader_that_holds_the_log_is_reported(impatient, server, comity, home):
-    server.say("quokka", "sam")
-    with server.store.read() as connection:
-        connection.execute(select(messages)).all()
-        result = comity("erase", "sam")
-    assert result.code == 1 and "Run this command again" in result.err
-    assert comity("erase", "sam").code == 0 and found_on_disk(home, "quokka") == []
+def test_a_reader_that_holds_the_log_is_reported(comity, home, monkeypatch):
+    monkeypatch.setattr(databases, "WAIT_SECONDS", 0)
+    with databases.Store() as store:
+        take(Desk(store), [Post("examplefox", Message("sam", "quokka"))])
+        with store.read() as connection:
+            connection.execute(select(messages)).all()
+            result = comity("erase", "sam")
+        assert result.code == 1 and "Run this command again" in result.err
+        assert comity("erase", "sam").code == 0 and found_on_disk(home, "quokka") == []

@@ -13,6 +13,12 @@ from serving import INSULT
 
 # For a long run: COMITY_TEST_EXAMPLES=300 pytest tests/test_openapi.py
 EXAMPLES = os.environ.get("COMITY_TEST_EXAMPLES", "5")
+THINGS_THAT_EXIST = """
+dictionaries = { channels.values = ["examplefox"], items.values = [1, 2, 3] }
+[parameters]
+"path.channel" = { dictionary = "channels", probability = 0.7 }
+"path.item" = { dictionary = "items", probability = 0.7 }
+"""
 MANUAL = (Path(__file__).parents[1] / "docs" / "server.md").read_text(encoding="utf-8")
 
 
@@ -49,11 +55,11 @@ def test_the_manual_names_every_metric(server):
 
 
 def test_schemathesis_finds_no_server_error_and_no_undocumented_answer(database, server, tmp_path):
-    """The first ids and the channel "0" exist, since those are what it tries most."""
     for author in "abc":
-        server.say(f"{author}, {INSULT}", author, "0", id="0")
-        server.say(INSULT, author, author)
+        server.say(f"{author}, {INSULT}", author)
     server.decide(1, "ban")
+    server.call("POST", "/live", {"platform": "twitch", "target": "examplefox"})  # whose address is "nowhere"
+    (tmp_path / "schemathesis.toml").write_text(THINGS_THAT_EXIST)
     server.call("PUT", "/terms", {"term": "turnip"})
     options = {
         "--header": f"Authorization: Bearer {server.key}",

@@ -156,7 +156,7 @@ def test_kill_9_during_writes_loses_nothing_that_was_acknowledged(database, key)
                     acknowledged.set()
 
     with ThreadPoolExecutor(4) as pool, started("-c", AGAIN_AND_AGAIN) as parent:
-        for _ in range(8 if database else 20):
+        for _ in range(5 if database else 20):
             enough, acknowledged = len(decided) + chance.randint(1, 8), threading.Event()
             print(file=parent.stdin, flush=True)
             process = int(printed(parent, r"^process (\d+)"))

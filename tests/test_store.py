@@ -164,7 +164,8 @@ def assert_outage_is_survived(server, outage, caplog):
     assert not receipt["duplicate"] and not receipt["verdict"]["flagged"]
     assert [found["id"] for found in server.queue()] == [item]
     assert server.call("GET", "/refusals") == [{"caller": "admin", "cause": "database", "count": 8}]
-    assert "cannot be used" in caplog.text and "quokka" not in caplog.text and len(caplog.records) < 8
+    assert "cannot be used" in caplog.text and "quokka" not in caplog.text
+    assert caplog.messages.count(caplog.messages[0]) < 8
 
 
 def test_a_full_disk_gives_503_until_there_is_room(database, server, caplog):

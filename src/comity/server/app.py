@@ -40,9 +40,13 @@ def create_app(service: Service) -> FastAPI:
     add_console(app)
     add_learning(service)
     app.get("/healthz", tags=["server"])(health)
-    app.get("/metrics", tags=["server"], dependencies=[needs("metrics")], response_class=PlainTextResponse)(
-        metrics
-    )
+    app.get(
+        "/metrics",
+        tags=["server"],
+        dependencies=[needs("metrics")],
+        response_class=PlainTextResponse,
+        responses={"4XX": {"description": "A Problem", "content": {"application/json": {}}}},
+    )(metrics)
     app.get("/docs", include_in_schema=False)(reference)
 
     refusals = Refusals(service, wordings)
