@@ -102,7 +102,7 @@ def risk(data: Path) -> None:
         "Told of no earlier removal": moderator.risk.chances(without_precedents(test.features)),
         "Fitted without context": fit(training, TEXT).chances(test.features),
     }
-    title = f"{_TEST_LOG}: {removed.sum():,} of {len(removed):,} messages removed, {test.by_person.sum()} by people"
+    title = f"{_TEST_LOG}: {removed.sum():,} of {len(removed):,} removed, {test.by_person.sum()} by people"
     print_table(title, ("", "AUPRC", "AUC"), rows([test], risks, removed, np.ones_like(removed)))
     print(
         f"\nThe preset flags {test.flagged.mean():.1%} of it, {test.flagged[removed].mean():.1%} of removed."
