@@ -100,6 +100,16 @@ def test_a_file_cut_short_gets_one_clear_error(copy, name):
         Moderator(model=copy)
 
 
+def test_a_changed_byte_in_any_file_is_noticed(copy):
+    folder.save(folder.load(), copy, "again", "")
+    for name in set(NEEDED) - {folder.MANIFEST}:
+        content = (copy / name).read_bytes()
+        (copy / name).write_bytes(content[:-1] + bytes([content[-1] ^ 1]))
+        with pytest.raises(ModelError, match=f"{name} has changed"):
+            folder.load(copy)
+        (copy / name).write_bytes(content)
+
+
 @pytest.mark.parametrize("name", NEEDED)
 def test_a_missing_file_is_named(copy, name):
     (copy / name).unlink()

@@ -8,7 +8,9 @@ from comity.lexicon.lexicon import Lexicon, Match
 from comity.lexicon.terms import Term, spelling
 
 # The second paragraph holds names that are also ordinary words or first names.
-_FAMOUS, _AMBIGUOUS = map(str.split, (Path(__file__).parent / "streamers.txt").read_text().split("\n\n"))
+_FAMOUS, _AMBIGUOUS = map(
+    str.split, (Path(__file__).parent / "streamers.txt").read_text(encoding="utf-8").split("\n\n")
+)
 _BROADCASTING = re.compile(r"\b(?:stream\w*|raid\w*|twitch|collab\w*|channel|is live|went live)\b")
 
 

@@ -1,7 +1,7 @@
 """A channel's last two minutes."""
 
 from collections import deque
-from itertools import takewhile
+from itertools import count, islice, takewhile
 
 from comity.chat.bots import HouseBots
 from comity.chat.copies import Copies, CopyIndex
@@ -31,6 +31,7 @@ class Line:
         "flagged",
         "message",
         "met",
+        "number",
         "removal",
         "reversed",
         "roles",
@@ -52,6 +53,8 @@ class Line:
         #: What the channel's moderators did about it, and whether they took that back.
         self.removal: Removal | None = None
         self.reversed = False
+        #: Its place in the order of arrival.
+        self.number = 0
         #: Whether its text alone breaks a rule.
         self.flagged = False
 
@@ -67,6 +70,9 @@ class Window:
         self.attackers: dict[str, dict[str, int]] = {}
         self.now, self._bots = float("-inf"), HouseBots()
         self._copies, self._regulars, self._characters = CopyIndex(), Regulars(), 0
+        # The lines under each name or id by which a removal can point at them.
+        self._known_as: dict[str, list[Line]] = {}
+        self._numbers = count()
 
     def add(self, message: Message, time: float, shape: Shape, flagged: bool) -> Line:
         self._advance(time)
@@ -79,7 +85,10 @@ class Window:
         line.flagged = flagged
         copies.flagged += flagged
         copies.strangers += line.stranger
+        line.number = next(self._numbers)
         self.lines.append(line)
+        for key in _keys(message.author, message.author_id, message.id):
+            self._known_as.setdefault(key, []).append(line)
         self._characters += shape.length
         own = self.by_author.setdefault(author, [])
         own.append(line)
@@ -97,8 +106,11 @@ class Window:
     def find(self, removal: Removal) -> Line | None:
         """The message that a removal is about: the one it names, or else its author's last."""
         earliest = float("-inf") if removal.time is None else removal.time - WINDOW_SECONDS
-        recent = takewhile(lambda line: line.time >= earliest, reversed(self.lines))
-        return next((line for line in recent if removal.is_about(line.message)), None)
+        found: list[Line] = []
+        for key in _keys(removal.author, removal.author_id, removal.message_id):
+            recent = takewhile(lambda line: line.time >= earliest, reversed(self._known_as.get(key, ())))
+            found += islice((line for line in recent if removal.is_about(line.message)), 1)
+        return max(found, key=lambda line: line.number, default=None)
 
     def _advance(self, time: float) -> None:
         """Messages arrive slightly out of order, but a clock that goes far back belongs to another stream."""
@@ -117,6 +129,10 @@ class Window:
         line.copies.removed -= line.removal is not None
         self._copies.drop(line.copies, line.author)
         count_down(self.names, line.message.author.lower())
+        for key in _keys(line.message.author, line.message.author_id, line.message.id):
+            del self._known_as[key][0]
+            if not self._known_as[key]:
+                del self._known_as[key]
         own = self.by_author[line.author]
         if own[0] is line:
             del own[0]
@@ -126,3 +142,7 @@ class Window:
             count_down(self.attackers[line.aim], line.author)
             if not self.attackers[line.aim]:
                 del self.attackers[line.aim]
+
+
+def _keys(author: str | None, author_id: str | None, message_id: str | None) -> list[str]:
+    return [key for key in (author and author.lower(), author_id, message_id) if key is not None]

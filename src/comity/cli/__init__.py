@@ -1,5 +1,6 @@
 """The `comity` command. Each command imports its heavy parts only when it runs, to start quickly."""
 
+import errno
 import os
 import sys
 
@@ -16,6 +17,8 @@ from comity.cli.terminal import inert, stderr
 from comity.cli.train import download, train
 from comity.errors import ComityError
 from comity.version import __version__
+
+_ERROR_END = 500
 
 app = typer.Typer(
     no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None
@@ -46,11 +49,16 @@ def main() -> None:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         sys.exit(0)
     except (ComityError, OSError) as error:
-        cause = (
-            f"{error.filename}: {error.strerror}."
-            if isinstance(error, OSError) and error.filename
-            else str(error)
-        )
-        for line in cause.split("\n"):
-            stderr.print(inert(f"Error: {line}"))
+        for line in _cause(error).split("\n"):
+            # An error may quote a line of the input, of any length. The fix stands at its end.
+            brief = line if len(line) < 2 * _ERROR_END else f"{line[:_ERROR_END]} ... {line[-_ERROR_END:]}"
+            stderr.print(inert(f"Error: {brief}"))
         sys.exit(1)
+
+
+def _cause(error: Exception) -> str:
+    if not isinstance(error, OSError) or not error.strerror:
+        return str(error)
+    if error.errno in (errno.ENOSPC, errno.EFBIG):
+        return f"Cannot finish writing: {error.strerror}. Make room on the disk and run the command again."
+    return f"{error.filename}: {error.strerror}." if error.filename else f"{error.strerror}."

@@ -30,7 +30,7 @@ def load(path: Path) -> Lexicon:
                 f"its format is {stored['format']} and this Comity reads {FORMAT}; upgrade Comity"
             )
         return Lexicon(Term(**fields) for fields in stored["terms"])
-    except (OSError, ValueError, KeyError, TypeError) as error:
+    except (OSError, ValueError, KeyError, TypeError, RecursionError) as error:
         raise InputError(f"{path} cannot be read as a Comity lexicon: {error}") from error
 
 

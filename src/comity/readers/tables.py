@@ -77,7 +77,7 @@ class Table:
             candidates = listed(found or usual or self.columns)
             raise InputError(f"{self.name}: which column holds the text? Name one with --text: {candidates}.")
         lone_phrase = len(self.columns) == 1 and len(found[0].split()) > 1
-        if lone_phrase or _THREE_WORDS.search(found[0]) or self.columns[0].isdigit():
+        if lone_phrase or _THREE_WORDS.search(found[0][:200]) or self.columns[0].isdigit():
             raise InputError(
                 f"{self.name} seems to have no header: it starts with {listed(self.columns)}. "
                 "Add one, or name the text column with --text."

@@ -15,7 +15,7 @@ from comity.errors import InputError
 from comity.lexicon.overlay import undisguised
 from comity.lexicon.terms import MAX_TERM_LENGTH, spelling
 from comity.model.model import Model
-from comity.rules.lines import Lines, Place
+from comity.rules.lines import Lines, Place, line_too_deep
 from comity.rules.norms import SIGNALS
 from comity.rules.problems import of_syntax, of_value
 from comity.rules.rules import PRESETS, Rule, Rules, signal_rule, signals_of
@@ -56,6 +56,8 @@ def parse_rules(text: str, name: str, model: Model) -> Rules:
     """
     _check_size(text.encode(errors="replace"), name)
     text = re.sub(r"\r\n?", "\n", text.removeprefix("\ufeff"))
+    if line := line_too_deep(text):
+        raise _refusal(name, [(line, "This is too deep to read: it has too many parts between dots.")])
     try:
         document = tomllib.loads(text)
     except (ValueError, RecursionError) as error:

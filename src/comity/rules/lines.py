@@ -9,11 +9,20 @@ Place = tuple[str | int, ...]
 _STRING = r""""(?:[^"\\\n]|\\.)*+"|'[^'\n]*+'"""
 _PART = rf"(?:[\w-]++|{_STRING})"
 _KEY = rf"{_PART}(?:[ \t]*+\.[ \t]*+{_PART})*+"
+# No setting lies this deep, and the time to read a key grows with the square of its depth.
+_DEEPEST = 30
+_LONG_KEY = re.compile(rf"(?:\.[ \t]*+{_PART}[ \t]*+){{{_DEEPEST}}}")
 _HEADER = re.compile(rf"\[(?P<array>\[)?[ \t]*(?P<key>{_KEY})[ \t]*\]+")
 _TOKEN = re.compile(
     rf"(?P<blank>\s+|#.*)|(?P<key>{_KEY})[ \t]*="
     rf"""|"{{3}}(?:[^\\]|\\(?s:.))*?"{{3,5}}|'{{3}}(?s:.*?)'{{3,5}}|{_STRING}|[\w.:+-]+|."""
 )
+
+
+def line_too_deep(text: str) -> int | None:
+    """The first line that has a key of too many parts to hand to the parser."""
+    found = _LONG_KEY.search(text)
+    return text.count("\n", 0, found.start()) + 1 if found else None
 
 
 class Lines:
@@ -32,13 +41,13 @@ class Lines:
             token = (outside and _HEADER.match(text, at)) or _TOKEN.match(text, at)
             assert token
             place = self._enter(token) if token.re is _HEADER else self._read(token)
-            for depth in range(len(place), 0, -1):
+            for depth in range(min(len(place), _DEEPEST), 0, -1):
                 self._lines.setdefault(place[:depth], line)
             at, line = token.end(), line + token[0].count("\n")
 
     def of(self, place: Place) -> int:
         """The line of a place or, if it is not there, of the nearest table or list round it."""
-        return self._lines[place] if place in self._lines else self.of(place[:-1])
+        return self._lines[place] if place in self._lines else self.of(place[:-1][:_DEEPEST])
 
     def _enter(self, header: re.Match[str]) -> Place:
         table: Place = ()

@@ -11,7 +11,7 @@ from comity.readers.logs.clock import Clock
 from comity.readers.logs.lines import LineReader
 from comity.readers.logs.reader import REMEMBERED, Event, length_seconds, roles, without_action
 
-_SAID = re.compile(r"<([~@&!%$+^*?]*)([^\s<>]+)(?: \((\w+)\))?>\*?(?: |$)")
+_SAID = re.compile(r"<([~@&!%$+^*?]{0,10})([^\s<>]+)(?: \((\w+)\))?>\*?(?: |$)")
 _PREFIXES = {
     "~": "broadcaster",
     "@": "moderator",
