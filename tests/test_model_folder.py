@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from comity import InputError, ModelError, Moderator
+from comity import InputError, Message, ModelError, Moderator
 from comity.lexicon.terms import Term
 from comity.model import folder
 
@@ -135,3 +135,12 @@ def test_a_path_that_is_no_model_is_refused(tmp_path):
     for path in (tmp_path, tmp_path / "absent", folder.DEFAULT / folder.MANIFEST):
         with pytest.raises(ModelError, match="not a model folder"):
             Moderator(model=path)
+
+
+def test_a_folder_from_before_there_was_a_risk_model_judges_chat(tmp_path):
+    folder.save(replace(folder.load(), risk=None), tmp_path / "old", "old", "")
+    risks = [
+        Moderator("twitch", model).channel("a").check(Message("a", "you idiot")).risk
+        for model in (tmp_path / "old", None)
+    ]
+    assert not (tmp_path / "old" / "risk.npz").exists() and risks[0] == risks[1] > 0
