@@ -258,7 +258,7 @@ def test_a_verdict_does_not_depend_on_its_batch(effort):
     # Texts of the same length are the ones that share a run of the encoder.
     others = [f"{FRIENDLY * 2} you idiot {n}" for n in range(31)] + ["go away, idiot", "thank you, friend"]
     (alone,) = moderator.check_many(["nice try, clown"])
-    among = moderator.check_many([*others[:15], "nice try, clown", *others[15:]])[15]
+    among = Moderator(effort=effort).check_many([*others[:15], "nice try, clown", *others[15:]])[15]
     assert among.violations == alone.violations
     assert among.scores == pytest.approx(alone.scores, abs=0.01)
 

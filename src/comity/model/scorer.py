@@ -16,6 +16,7 @@ Effort = Literal["fast", "auto", "full"]
 # A score that nothing depends on still comes from the encoder whenever it may be high.
 _UNWATCHED_GATE = 0.3
 _ENCODER_BATCH_CHARACTERS = 400_000
+_MOST_REMEMBERED = 10_000
 
 
 class Scorer:
@@ -34,6 +35,8 @@ class Scorer:
         # The parts' columns lie side by side; these are the ones that give each score.
         names = [name for part in model.parts for name in part.names]
         self._columns = list({name: column for column, name in enumerate(names)}.values())
+        # Chat repeats itself from one batch to the next. The keys are hashes, so that no text is kept.
+        self._recent: dict[int, Floats] = {}
 
     def score(self, texts: Sequence[str], fold: Callable[[Sequence[str]], str] = SEPARATOR.join) -> Floats:
         """One row a text, one column for each of `model.names`.
@@ -66,10 +69,15 @@ class Scorer:
         return joined if self.effort != "fast" else "", logits
 
     def _encode(self, folded: list[str], screened: Floats) -> Floats:
-        """Encode each distinct text once, shortest first, so that batches hold windows of equal length."""
+        """Encode each new text once, shortest first, so that batches hold windows of equal length."""
         rows = {text: row for row, text in enumerate(folded)}
-        logits = np.empty_like(screened)
-        for batch in batches(sorted(rows, key=len), _ENCODER_BATCH_CHARACTERS):
+        logits, recent, new = np.empty_like(screened), self._recent, []
+        for text, row in rows.items():
+            if (known := recent.get(hash(text))) is None:
+                new.append(text)
+            else:
+                logits[row] = known
+        for batch in batches(sorted(new, key=len), _ENCODER_BATCH_CHARACTERS):
             at, column = [rows[text] for text in batch], 0
             encoded = {
                 encoder: encoder.encode(batch) for encoder in {part.encoder for part in self.model.parts}
@@ -79,4 +87,7 @@ class Scorer:
                 logits[cells] = part.heads.logits(
                     encoded[part.encoder], part.heads.split.found_in(batch), screened[cells]
                 )
+        if len(recent) > _MOST_REMEMBERED:
+            self._recent = {}
+        self._recent |= {hash(text): logits[rows[text]].copy() for text in new[-_MOST_REMEMBERED:]}
         return logits[[rows[text] for text in folded]]
