@@ -63,10 +63,10 @@ def _comity(*arguments: str, **pipes: Any) -> Iterator[subprocess.Popen[bytes]]:
 
 
 @contextmanager
-def serve(names: list[str]) -> Iterator[Follower]:
+def serve(names: list[str], effort: str) -> Iterator[Follower]:
     with Store() as store:
         headers = {"Authorization": f"Bearer {add_key(store, 'benchmark', ['admin'], 'benchmark')}"}
-    with _comity("serve", "--port", "0", stderr=subprocess.PIPE) as process:
+    with _comity("serve", "--port", "0", "--effort", effort, stderr=subprocess.PIPE) as process:
         url = re.search(r"http://\S+", process.stderr.readline().decode())[0]
         with httpx.Client(base_url=url, headers=headers, timeout=60, trust_env=False) as http:
             for name in names:
@@ -78,9 +78,16 @@ def serve(names: list[str]) -> Iterator[Follower]:
 
 
 @contextmanager
-def watch(names: list[str]) -> Iterator[Follower]:
+def watch(names: list[str], effort: str) -> Iterator[Follower]:
     with _comity(
-        "watch", "twitch", "--json", *names, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL
+        "watch",
+        "twitch",
+        "--json",
+        "--effort",
+        effort,
+        *names,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.DEVNULL,
     ) as process:
         yield process.pid, map(orjson.loads, process.stdout)
 
@@ -137,7 +144,14 @@ def measure(twitch: Any, follower: Follower, chat: list[Event], rate: float, sec
     ]
 
 
-def main(data: Path, channels: int = 200, a_minute: int = 316, seconds: float = 180, only: str = "") -> None:
+def main(
+    data: Path,
+    channels: int = 200,
+    a_minute: int = 316,
+    seconds: float = 180,
+    only: str = "",
+    effort: str = "auto",
+) -> None:
     """ONLY is serve or watch. COMITY_DATABASE_URL may name an empty database."""
     sys.path.append(str(Path(__file__).parents[1] / "tests"))
     import fake_twitch
@@ -150,12 +164,12 @@ def main(data: Path, channels: int = 200, a_minute: int = 316, seconds: float = 
             twitch.chat.window = 0
             for name in names:
                 twitch.add_channel(name)
-            with command(names) as follower:
+            with command(names, effort) as follower:
                 rows.append(
                     [command.__name__, *measure(twitch, follower, chat, channels * a_minute / 60, seconds)]
                 )
     print_table(
-        f"{channels} channels at {a_minute} messages a minute each, for {seconds:g} seconds",
+        f"{channels} channels at {a_minute} messages a minute each, for {seconds:g} seconds, effort {effort}",
         ("Command", "Verdicts", "Flagged", "p50 ms", "p99 ms", "Slowest ms", "CPU ms a message", "MB"),
         rows,
     )

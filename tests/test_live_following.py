@@ -1,5 +1,6 @@
 """Following live chat inside the server: nothing is lost or judged twice, and gaps are told."""
 
+import re
 import time
 from contextlib import contextmanager
 
@@ -121,10 +122,13 @@ def test_what_does_not_fit_in_the_inbox_is_a_gap(live, judged, monkeypatch):
     with refusing(live.server.store):
         chatter(live.twitch, 1)
         until(lambda: judged)
-        last = chatter(live.twitch, 25)[-1]
+        last = chatter(live.twitch, 100)[-1]
         until(lambda: any(getattr(one, "id", None) == last for one in offered))
-    (gap,) = until(lambda: live.status()["gaps"])
-    assert f"skipped {26 - len(live.stored())} messages" in gap["text"]
+
+    def skipped():
+        return sum(int(re.search(r"skipped (\d+)", gap["text"])[1]) for gap in live.status()["gaps"])
+
+    assert until(lambda: skipped() + len(live.stored()) == 101 and skipped())
 
 
 def test_a_message_that_cannot_be_judged_takes_no_other_with_it(live, monkeypatch, caplog):

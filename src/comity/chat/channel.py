@@ -223,9 +223,11 @@ def spans_of(channel: Channel, message: Message) -> list[Span]:
     return setting.apply(reading, setting.judge.check_many([reading.text], True)[0], sore=False)[2]
 
 
-def judge_chat(events: Sequence[tuple[Channel, Message | Removal]], explain: bool = False) -> list[Judged]:
+def judge_chat(
+    events: Sequence[tuple[Channel, Message | Removal]], explain: bool = False, scored: "Batch | None" = None
+) -> list[Judged]:
     """Judge the messages of any channels in one batch. Removals take effect at their place among them."""
-    return Batch(events).score(explain).judge()
+    return Batch(events).score(explain, scored).judge()
 
 
 class Batch:
@@ -240,10 +242,13 @@ class Batch:
             self._places[setting.judge].append(place)
         self._alone: dict[Judge, dict[str, Verdict]] = {}
 
-    def score(self, explain: bool) -> "Batch":
+    def score(self, explain: bool, scored: "Batch | None" = None) -> "Batch":
+        """:param scored: a batch whose texts need not be scored again."""
         for judge, chosen in self._places.items():
-            texts = list(dict.fromkeys([self._readings[place][1].text for place in chosen]))
-            self._alone[judge] = dict(zip(texts, judge.check_many(texts, explain), strict=True))
+            alone = self._alone[judge] = dict(scored._alone.get(judge, {})) if scored else {}
+            said = dict.fromkeys([self._readings[place][1].text for place in chosen])
+            if texts := [text for text in said if text not in alone]:
+                alone.update(zip(texts, judge.check_many(texts, explain), strict=True))
         return self
 
     def judge(self) -> list[Judged]:

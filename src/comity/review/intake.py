@@ -10,7 +10,7 @@ from uuid import uuid4
 from sqlalchemy import Connection, bindparam, select
 from sqlalchemy.exc import IntegrityError
 
-from comity.chat.channel import Judged, judge_chat
+from comity.chat.channel import Batch, Judged, judge_chat
 from comity.message import Message, Removal
 from comity.review import items, queue
 from comity.review.desk import Desk
@@ -31,12 +31,14 @@ class Post(NamedTuple):
     """
     :param source: `api`, or the platform that a connector read this from.
     :param history: whether it was said before the connector came.
+    :param scored: a batch in which its text has been scored already.
     """
 
     channel: str
     event: Message | Removal
     source: str = "api"
     history: bool = False
+    scored: Batch | None = None
 
 
 def take(desk: Desk, posts: Sequence[Post]) -> list[dict[str, Any]]:
@@ -87,7 +89,8 @@ def _judge(desk: Desk, posts: Sequence[Post]) -> None:
     unseen = [post for post in posts if _key(post) not in desk.unstored]
     events = [(desk.communities.channel(post.channel), post.event) for post in unseen]
     # A connector's messages are explained afterwards. See review.live.explaining.
-    judged = judge_chat(events, explain=any(post.source == "api" for post in unseen))
+    explain = any(post.source == "api" for post in unseen)
+    judged = judge_chat(events, explain=explain, scored=None if explain or not unseen else unseen[0].scored)
     desk.unstored.update(zip(filter(None, map(_key, unseen)), judged, strict=True))
 
 
@@ -146,7 +149,7 @@ class _Filing:
                 hooks.heard(connection, live, self._changes)
 
     def add_removals(self, connection: Connection, run: dict[int, Post]) -> None:
-        for place, (channel, removal, source, _) in run.items():
+        for place, (channel, removal, source, *_) in run.items():
             assert isinstance(removal, Removal)
             hooked = self._desk.hooks if source != "api" else ()
             wanted = all(hooks.reported(connection, channel, removal) for hooks in hooked)

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 from prometheus_client import Counter
 
+from comity.chat.channel import Batch
 from comity.message import Message, Removal
 from comity.platforms.recording import Notice, Stream
 from comity.platforms.watching import Inbox
@@ -67,22 +68,39 @@ class Feed:
 
     async def run(self) -> None:
         """Store all that comes, until the feed is closed and empty."""
-        while batch := await self._inbox.take():
-            began = time.monotonic()
-            for chatting, run in groupby(
-                batch, lambda pair: isinstance(pair[1], Message | Removal | _History)
-            ):
-                try:
-                    await (self._chat if chatting else self._news)(list(run))
-                except Exception:
-                    log.exception("The state of a live channel could not be stored.")
-            await asyncio.sleep(began + _GATHERING_SECONDS - time.monotonic())
+        async with asyncio.TaskGroup() as group:
+            storing = None
+            while batch := await self._inbox.take():
+                began = time.monotonic()
+                # The encoder needs no lock and no context, so it works while the last batch is stored.
+                scored = await asyncio.to_thread(self._score, batch)
+                if storing:
+                    await storing
+                storing = group.create_task(self._store(batch, scored))
+                await asyncio.sleep(began + _GATHERING_SECONDS - time.monotonic())
 
-    async def _chat(self, run: Sequence[tuple[str, Any]]) -> None:
+    def _score(self, batch: Sequence[tuple[str, Any]]) -> Batch | None:
+        channel = self._service.desk.communities.channel
+        try:
+            return Batch([(channel(name), one) for name, one in batch if isinstance(one, Message)]).score(
+                False
+            )
+        except Exception:  # storing meets the same error, and deals with it
+            return None
+
+    async def _store(self, batch: Sequence[tuple[str, Any]], scored: Batch | None) -> None:
+        for chatting, alike in groupby(batch, lambda pair: isinstance(pair[1], Message | Removal | _History)):
+            run = list(alike)
+            try:
+                await (self._chat(run, scored) if chatting else self._news(run))
+            except Exception:
+                log.exception("The state of a live channel could not be stored.")
+
+    async def _chat(self, run: Sequence[tuple[str, Any]], scored: Batch | None = None) -> None:
         posts = [
-            Post(channel, heard.event, self._platforms[channel], True)
+            Post(channel, heard.event, self._platforms[channel], True, scored)
             if isinstance(heard, _History)
-            else Post(channel, heard, self._platforms[channel])
+            else Post(channel, heard, self._platforms[channel], False, scored)
             for channel, heard in run
         ]
         try:
