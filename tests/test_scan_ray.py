@@ -37,6 +37,7 @@ def cluster():
             "RAY_USAGE_STATS_ENABLED": "0",
             "RAY_USAGE_STATS_REPORT_URL": "nowhere",
             "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",  # the loopback only, on Linux too
+            "RAY_worker_niceness": "0",  # or the other tests starve the workers
         }
         Path(home, "lexicon.json").write_text(storage.dumps([Term("parsnip", origin="user")]))
         command = [sys.executable, Path(__file__).with_name("ray_cluster.py")]
@@ -88,6 +89,7 @@ def test_no_row_is_lost_or_doubled_when_the_workers_are_killed(cluster, comity):
         lines = [first, *scan.stdout]
         assert scan.wait() == 0, scan.stderr.read()
     assert killed > 0
+    assert [line for line in lines if not line.startswith("{")] == []
     assert [json.loads(line)["id"] for line in lines] == list(map(str, range(len(texts))))
     assert lines == comity("scan", "in.csv").out.splitlines(keepends=True)
 

@@ -52,15 +52,15 @@ def cluster_judge(address: str, files: list[Path], reading: Reading, judging: Ju
     Meanwhile `sys.stdout` is standard error, because Ray prints there when a worker dies.
     """
     _check_address(address)
-    try:
-        with redirect_stdout(sys.stderr):
+    with redirect_stdout(sys.stderr):
+        try:
             _join(address)
             yield _Verdicts([file.absolute() for file in files], reading, judging).of
-    except ray.exceptions.RayError as error:
-        cause = str(error).strip().splitlines()[-1]
-        raise ComityError(f"The scan failed on the cluster: {cause}") from error
-    finally:
-        ray.shutdown()
+        except ray.exceptions.RayError as error:
+            cause = getattr(error, "cause", None) or error
+            raise ComityError(f"The scan failed on the cluster: {cause}") from error
+        finally:
+            ray.shutdown()
 
 
 def _join(address: str) -> None:
@@ -111,6 +111,7 @@ class _Verdicts:
         context = ray.data.DataContext.get_current()
         context.execution_options.preserve_order = True
         context.enable_progress_bars = False
+        context.raise_original_map_exception = True
         # A record is a whole batch, so each is to be a block, and a task, of its own.
         context.target_max_block_size = context.target_min_block_size = 1
         logging.getLogger("ray.data").setLevel(logging.CRITICAL)
