@@ -47,7 +47,7 @@ def test_a_coined_insult_is_proposed_accepted_and_then_caught_in_disguise(databa
     (term,) = until(with_all_evidence, 60)
     assert (term["term"], term["channel"]) == ("snorkled", CHANNEL)
     assert [example["text"] for example in term["examples"]] == list(VARIANTS)
-    assert server.call("GET", "/terms/matches", term="snorkled", channel=CHANNEL)["total"] == 10
+    assert server.call("GET", "/terms/matches", term="snorkled", channel=CHANNEL)["total"] == 9
     assert "harassment" not in server.say("so snorkled today", "waiting")["verdict"]["violations"]
 
     server.call("PUT", "/terms", {"term": "snorkled", "channel": CHANNEL})

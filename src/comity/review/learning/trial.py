@@ -94,7 +94,7 @@ class Trial:
             "thresholds": candidate.thresholds.tolist(),
             **self._compared(self._on_held_back(in_use), self._on_held_back(candidate)),
             **self._compared(*(self._on_general(one, candidate.names) for one in (None, candidate))),
-            **self._compared(*(self._on_chat(one, candidate.names) for one in (None, candidate))),
+            **self._compared(*(self._on_chat(one) for one in (None, candidate))),
         }
         gains = self._losses(in_use) - self._losses(candidate)
         reason = _fault(figures, gains) if safe else "It did worse than the base model on the general set."
@@ -193,9 +193,9 @@ class Trial:
         held, logits = self._held, logit(self._scores(correction, self._held.texts))
         return np.array(list(map(log_loss, logits, held.labels, held.weights)))
 
-    def _on_chat(self, correction: Correction | None, names: Sequence[str]) -> dict[str, float]:
+    def _on_chat(self, correction: Correction | None) -> dict[str, float]:
         flags = self._scores(correction, self._chat) >= self._thresholds(correction)
-        flagged = flags[:, np.isin(self._base.names, names)].any(axis=1)
+        flagged = flags[:, np.isin(self._base.names, list(self._moderator.thresholds))].any(axis=1)
         return {"chat_flagged": float(flagged.mean())} if self._chat else {}
 
     @staticmethod
