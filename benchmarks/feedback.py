@@ -52,10 +52,10 @@ def plot(points: list[tuple[float, float]], split: str) -> str:
     """A file of its own needs the styles that a page would give it."""
     low, high = (round(extreme(y for _, y in points), 1) for extreme in (min, max))
     chart = line_chart(
-        {f"GameTox, {split} rows": points},
-        x_title="decisions",
+        {f"GameTox, {split} rows": [(count / 1000, y) for count, y in points]},
+        x_title="thousands of decisions",
         y_title="AUPRC of the live model",
-        x_range=(0, _STAGES[-1]),
+        x_range=(0, _STAGES[-1] / 1000),
         y_range=(low - 0.05, high + 0.05),
     )
     page = (Path(comity.__file__).parent / "templates" / "base.html").read_text(encoding="utf-8")
