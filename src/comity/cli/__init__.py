@@ -43,8 +43,10 @@ def _comity(version: bool = typer.Option(False, "--version", help="Print the ver
 
 
 def main() -> None:
+    # On Windows, Typer expands *, $ and % in arguments, which would change a text such as "a$$".
+    takes_text = sys.argv[1:2] in (["check"], ["lexicon"], ["rules"])
     try:
-        app(prog_name="comity")
+        app(prog_name="comity", windows_expand_args=not takes_text)
     except BrokenPipeError:  # the reader, such as head, has what it wanted
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         sys.exit(0)
@@ -61,4 +63,6 @@ def _cause(error: Exception) -> str:
         return str(error)
     if error.errno in (errno.ENOSPC, errno.EFBIG):
         return f"Cannot finish writing: {error.strerror}. Make room on the disk and run the command again."
-    return f"{error.filename}: {error.strerror}." if error.filename else f"{error.strerror}."
+    # Where a draft cannot take a file's place, as when Windows has that file open, the second name is it.
+    name = error.filename2 or error.filename
+    return f"{name}: {error.strerror}." if name else f"{error.strerror}."

@@ -87,13 +87,16 @@ class Playback:
 
     def _scored(self) -> Iterator[tuple[Batch, str | None]]:
         """The encoder, which needs little of Python, works on the next batch while this one is judged."""
-        with ThreadPoolExecutor(1) as thread:
+        thread = ThreadPoolExecutor(1)
+        try:
             ahead: deque[tuple[Future[Batch], str | None]] = deque()
             for events, category in self._batches():
                 ahead.append((thread.submit(Batch(events).score, self.explain), category))
                 if len(ahead) > 1:
                     yield ahead[0][0].result(), ahead.popleft()[1]
             yield ahead[0][0].result(), ahead[0][1]
+        finally:  # Ctrl-C must not wait for batches that nobody will read.
+            thread.shutdown(wait=False, cancel_futures=True)
 
     def _batches(self) -> Iterator[tuple[_Events, str | None]]:
         batch: _Events = []
