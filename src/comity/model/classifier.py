@@ -10,7 +10,7 @@ import numpy as np
 from tokenizers import Tokenizer
 
 from comity.model.arrays import Floats
-from comity.model.encoder import _CORES, _TOKENS_A_RUN, Encoder
+from comity.model.encoder import CORES, TOKENS_A_RUN, Encoder
 from comity.model.inputs import Input, Inputs
 
 Fold = Callable[[Sequence[str]], list[str]]
@@ -89,13 +89,13 @@ class InputEncoder:
         """As in `Encoder`, a row runs only beside others of its length."""
         session, runs = self.encoder.load()[0], []
         for length, group in groupby(sorted(ids, key=len), len):
-            alike, size = list(group), max(_TOKENS_A_RUN // length, 1)
+            alike, size = list(group), max(TOKENS_A_RUN // length, 1)
             runs += [alike[start : start + size] for start in range(0, len(alike), size)]
 
         def features(rows: list[Ids]) -> Floats:
             return session.run(["features"], {"ids": np.array(rows, np.int64)})[0]
 
-        with ThreadPoolExecutor(_CORES) as pool:
+        with ThreadPoolExecutor(CORES) as pool:
             found = pool.map(features, runs) if len(runs) > 2 else map(features, runs)
             return dict(zip(chain(*runs), chain(*found), strict=True))
 

@@ -21,9 +21,9 @@ from comity.model.arrays import Floats, Indices
 # ONNX Runtime reports its use to Microsoft unless this is set before it is imported.
 os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 
-_TOKENS_A_RUN = 512
+TOKENS_A_RUN = 512
 _TOKENS_WORTH_THREADS = 160
-_CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 @dataclass(frozen=True)
@@ -42,7 +42,7 @@ class Encoded:
 class Encoder:
     """A graph and its tokenizer, whose truncation settings cut a text into overlapping windows."""
 
-    tokens_a_run = _TOKENS_A_RUN
+    tokens_a_run = TOKENS_A_RUN
 
     def __init__(self, graph: bytes, tokenizer: str) -> None:
         self.graph = graph
@@ -112,7 +112,7 @@ class Encoder:
             len(runs) > 1
             and sum(length * len(at) for length, at in by_length.items()) > _TOKENS_WORTH_THREADS
         ):
-            with ThreadPoolExecutor(min(_CORES, len(runs))) as pool:
+            with ThreadPoolExecutor(min(CORES, len(runs))) as pool:
                 list(pool.map(run, runs))
         else:
             list(map(run, runs))

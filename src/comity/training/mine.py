@@ -23,13 +23,13 @@ def mine(model: Model, examples: Examples, user: Lexicon) -> list[Term]:
         labels = Scorer(model, "auto").score(examples.texts)[:, model.names.index(model.main_score)]
     elif examples.positive.all() or not examples.positive.any():
         raise InputError("Every text has the same label. Mining needs both kinds, or leave out --label.")
-    scorer = Scorer(_adapted(model, examples.texts, labels), "full")
+    scorer = Scorer(adapted(model, examples.texts, labels), "full")
     return Miner(examples.texts, labels).propose(
         scorer, model.lexicon.plus(user.only("active")).only("active"), settled
     )
 
 
-def _adapted(model: Model, folded: list[str], labels: np.ndarray) -> Model:
+def adapted(model: Model, folded: list[str], labels: np.ndarray) -> Model:
     """Half the encoder, which knows abuse, and half a new screen, which knows these texts' words."""
     part = model.part_for(model.main_score).column(model.main_score)
     screen = fit_screen(folded, labels[:, None], np.ones(len(labels), np.float32), start=part.screen)

@@ -19,7 +19,7 @@ from comity.model.scorer import Scorer
 from comity.review.learning.general import general_set
 from comity.review.learning.lessons import Lesson
 from comity.text.fold import Folder
-from comity.training.mine import _adapted
+from comity.training.mine import adapted
 from comity.training.mining import FEWEST_TEXTS, Miner, identity_terms
 
 FEWEST_AUTHORS = 3
@@ -59,7 +59,7 @@ def mine(
     labels = np.repeat(np.array([1, 0], np.float32), [len(texts), len(harmless)])
     texts += harmless
     taken = {term.term for term in settled} | _names(lessons, chat, names)
-    found = Miner(texts, labels).propose(Scorer(_adapted(base, texts, labels), "full"), known, taken)
+    found = Miner(texts, labels).propose(Scorer(adapted(base, texts, labels), "full"), known, taken)
     return list(_backed([term for term in found if _is_free(term, taken)], removed, known, base.vocabulary))
 
 
