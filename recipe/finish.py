@@ -23,6 +23,8 @@ _OTHER_FALSE_FLAGS = (0.002, 0.002)
 _GATES = {"toxicity": 0.02, "discrimination": 0.1}
 # Lower gates send far more to the encoder and gain nothing on dev rows. Threats and self-harm keep theirs.
 _LOWEST_GATE = 0.03
+# For short texts, 0.08 nearly halves the encoder's work on chat and loses under 1% of dev rows' right flags.
+_SHORT_GATES = {"threat": 0.01, "self_harm": 0.01}
 _WRITTEN_DEV_WEIGHT = 4
 
 
@@ -54,7 +56,7 @@ def finish(work: Path) -> None:
         threshold, fast_threshold = (_threshold(dev, name, found[:, column]) for found in (scores, fast))
         lowest = 0 if name in ("threat", "self_harm") else _LOWEST_GATE
         gate = _GATES.get(name) or max(gate_for(fast[:, column], scores[:, column]), lowest)
-        cuts[name] = Cuts(threshold, fast_threshold, round(gate, 4))
+        cuts[name] = Cuts(threshold, fast_threshold, round(gate, 4), short_gate=_SHORT_GATES.get(name, 0.08))
     model = replace(model, parts=(finished,), cuts=cuts)
     settled = np.isin(dev.source, COMMENT_SETS) & ~Scorer(model, "auto", dict.fromkeys(ABUSE, 1)).passes(
         logit(fast)

@@ -68,13 +68,14 @@ class Cuts:
     """One score's default thresholds, and the screen score from which a text goes on to the encoder.
 
     `settled` is added to the logit of a text that passes no gate. Such a text is more surely harmless than
-    this one screen score says.
+    this one screen score says. `short_gate` takes the place of a lower `gate` for a short text.
     """
 
     threshold: float
     fast_threshold: float
     gate: float
     settled: float = 0.0
+    short_gate: float = 0.0
 
 
 @dataclass(frozen=True)

@@ -28,9 +28,12 @@ class Scorer:
         self.model, self.effort = model, effort
         watched = {model.names[0]: 1, **(watched or {})}
         gates = [
-            min(model.cuts[n].gate, watched[n] / 2) if n in watched else _UNWATCHED_GATE for n in model.names
+            np.minimum((cuts.gate, max(cuts.gate, cuts.short_gate)), watched[name] / 2)
+            if name in watched
+            else (_UNWATCHED_GATE, _UNWATCHED_GATE)
+            for name, cuts in ((name, model.cuts[name]) for name in model.names)
         ]
-        self._gates = logit(np.array(gates, np.float32))
+        self._gates = logit(np.array(gates, np.float32).T)
         self._settled = np.array([model.cuts[name].settled for name in model.names], np.float32)
         # The parts' columns lie side by side; these are the ones that give each score.
         names = [name for part in model.parts for name in part.names]
@@ -46,27 +49,28 @@ class Scorer:
         screened = [self._screen(fold(batch)) for batch in batches(texts)]
         if not screened:
             return np.empty((0, len(self._columns)), np.float32)
-        logits = np.concatenate([found for _, found in screened])
+        logits = np.concatenate([found for _, found, _ in screened])
         if self.effort == "fast":
             return sigmoid(self._named(logits))
-        passed = self.passes(self._named(logits))
+        passed = self.passes(self._named(logits), np.concatenate([short for _, _, short in screened]))
         if passed.any():
-            folded = [text for joined, _ in screened for text in joined.split(SEPARATOR)]
+            folded = [text for joined, _, _ in screened for text in joined.split(SEPARATOR)]
             rows = np.flatnonzero(passed)
             logits[rows] = self._encode([folded[row] for row in rows.tolist()], logits[rows])
         return sigmoid(self._named(logits) + ~passed[:, None] * self._settled)
 
-    def passes(self, screened: Floats) -> Mask:
+    def passes(self, screened: Floats, short: Mask | bool = False) -> Mask:
         """Whether each text, given its screen logits, goes on to the encoder."""
-        return np.asarray((screened >= self._gates).any(axis=1) | (self.effort == "full"))
+        gates = self._gates[np.asarray(short, np.intp)]
+        return np.asarray((screened >= gates).any(axis=1) | (self.effort == "full"))
 
     def _named(self, logits: Floats) -> Floats:
         return logits if len(self.model.parts) == 1 else logits[:, self._columns]
 
-    def _screen(self, joined: str) -> tuple[str, Floats]:
+    def _screen(self, joined: str) -> tuple[str, Floats, Mask]:
         features = Features(joined)
         logits = np.hstack([part.screen.logits(features) for part in self.model.parts])
-        return joined if self.effort != "fast" else "", logits
+        return joined if self.effort != "fast" else "", logits, features.short
 
     def _encode(self, folded: list[str], screened: Floats) -> Floats:
         """Encode each new text once, shortest first, so that batches hold windows of equal length."""

@@ -16,6 +16,8 @@ BITS = 19
 BLOCK_WORDS = 8
 # A longer text has more windows and so a higher worst one. Up to this many words, the screen allows for that.
 _LONGEST_COUNTED = 150
+# So few words have little grammar for the screen to miss.
+SHORT_WORDS = 14
 
 _LOWER = bytes(ord(c.lower()) if c.isascii() and c.isalnum() else 0 for c in map(chr, range(256)))
 _FIRST_BYTES = np.array([(1 << 8 * length) - 1 for length in range(9)], np.uint64)
@@ -43,6 +45,7 @@ class Features:
 
         sizes = np.diff(first_words)
         self.lengths = np.log((np.minimum(sizes, _LONGEST_COUNTED) + 2) / 16, dtype=np.float32)[:, None]
+        self.short = sizes <= SHORT_WORDS
         windows = np.maximum((sizes - 1) // BLOCK_WORDS, 1)
         self.first_windows: Indices = np.cumsum(windows) - windows
         offsets = (np.arange(windows.sum()) - np.repeat(self.first_windows, windows)) * BLOCK_WORDS
