@@ -12,6 +12,8 @@ import pytest
 from argon2 import PasswordHasher
 from serving import INSULT, client, until
 
+from comity.review.decisions import Decision
+from comity.review.feedback import keep_feedback
 from comity.server import console
 from comity.store import users
 from comity.store.schema import messages
@@ -216,6 +218,14 @@ def test_the_overview_counts_what_people_decided(database, server):
         connection.execute(messages.delete().where(messages.c.channel == "another"))
     server.say("good night", "f")
     until(lambda: overview(hours=720)["volume"] == [6, 4])
+
+
+def test_feedback_is_a_miss_only_if_the_comment_is_not_flagged(database, server):
+    for text in (INSULT, "lovely weather"):
+        for action in ("remove", "approve"):
+            keep_feedback(server.desk, "news", text, None, Decision(action, "site", "feedback"))
+    found = server.http.get("/console/overview", params={"hours": 1}).json()
+    assert found["total"] == {"upheld": 1, "approved": 1, "missed": 1}
 
 
 def test_a_preview_of_the_servers_rules_spares_channels_with_their_own(server):

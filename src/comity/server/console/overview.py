@@ -14,7 +14,7 @@ from comity.server.access import Reviewer
 from comity.server.api.shapes import Community, Json
 from comity.server.console import volume
 from comity.server.service import TheService
-from comity.store.schema import decisions, items
+from comity.store.schema import decisions, items, messages
 
 router = APIRouter()
 _NOT_FLAGGED = ("reported", "removed", "feedback")
@@ -42,10 +42,13 @@ def _kinds(connection: Connection, channel: str, since: float) -> list[Row[Any]]
     kind = (
         *(items.c.norms, items.c.reason, items.c.state, decisions.c.action, decisions.c.source),
         (items.c.urgency >= IN_DANGER).label("in_danger"),
+        messages.c.flagged,
     )
     query = (
         select(*kind, func.count().label("n"))
         .outerjoin(decisions, (decisions.c.item_id == items.c.id) & STANDING)
+        # Feedback makes an item of its one comment, whether or not Comity flags it.
+        .outerjoin(messages, (items.c.reason == "feedback") & (messages.c.item_id == items.c.id))
         .where(items.c.created >= since)
         .group_by(*kind)
     )
@@ -58,7 +61,7 @@ def _outcome(kind: Row[Any]) -> str | None:
     if kind.state == "pending":
         return "pending"
     upheld = kind.action != "approve"
-    if kind.reason in _NOT_FLAGGED:
+    if kind.reason in _NOT_FLAGGED and not kind.flagged:
         return "missed" if upheld and kind.source in BY_PEOPLE else None
     if kind.source not in BY_PEOPLE or kind.reason == "watched" or kind.in_danger:
         return "other"
