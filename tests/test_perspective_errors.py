@@ -149,6 +149,14 @@ def test_what_is_not_there(site, path):
     error_of(site.http.get(path), 404, "NOT_FOUND")
 
 
+def test_a_wrong_address_is_explained_and_counted_for_a_known_key(server):
+    assert send(server, asking("hi")).is_success
+    assert send(server, asking("hi"), "/comments:analyze", "wrong").status_code == 404
+    assert "/v1alpha1" in send(server, asking("hi"), "/comments:analyze").text
+    counted = [line for line in server.http.get("/metrics").text.splitlines() if "refusals_total{" in line]
+    assert counted == ['comity_refusals_total{caller="admin",cause="wrong address"} 1.0']
+
+
 def test_the_limits_are_worded_as_googles_and_counted_by_key():
     with serving.running(Limits(rate=1, body_bytes=1000)) as server:
         refused = serving.until(lambda: (answer := send(server, asking("hi"))).is_error and answer)

@@ -25,6 +25,8 @@ _OURS: dict[type, tuple[int, str]] = {
     Conflict: (409, "conflict"),
     TextTooLong: (413, "text too long"),
 }
+_NO_KEY = "(no valid key)"
+_WRONG_ADDRESS = "There is no such route. Perspective's start with /v1alpha1, and /docs lists the others."
 
 
 def own_wording(refusal: Refusal) -> Response:
@@ -62,8 +64,11 @@ class Refusals:
 
     async def answer(self, request: Request, error: Exception) -> Response:
         refusal = as_refusal(error)
+        caller = self._caller(request)
+        if isinstance(error, HTTPException) and error.status_code == 404 and caller != _NO_KEY:
+            refusal = Refusal(404, "wrong address", _WRONG_ADDRESS)
         if refusal.cause not in ("not found", "conflict"):
-            self._service.metrics.refused(self._caller(request), refusal.cause)
+            self._service.metrics.refused(caller, refusal.cause)
         path = request.scope["path"]
         return next((word for start, word in self._wordings.items() if path.startswith(start)), own_wording)(
             refusal
@@ -72,7 +77,7 @@ class Refusals:
     def _caller(self, request: Request) -> str:
         """A body can be refused before its key is looked at."""
         known = self._service.keys.get(digest(sent_key(request) or ""))
-        return getattr(request.state, "caller", known.name if known else "(no valid key)")
+        return getattr(request.state, "caller", known.name if known else _NO_KEY)
 
 
 class Gate:
