@@ -114,6 +114,7 @@ def test_a_message_can_break_several_norms(channel):
     [
         (Message("a", "@examplefox you are a moron"), "broadcaster"),
         (Message("a", "this streamer is a moron"), "broadcaster"),
+        (Message("a", "you are a moron and a dumb@sss"), "broadcaster"),
         (Message("a", "@mossy77 you are a moron"), "inside"),
         (Message("a", "mossy77 is a moron"), "inside"),
         (Message("a", "you are a moron", reply_to="mossy77"), "inside"),
@@ -288,6 +289,7 @@ def test_odd_texts_get_a_verdict(channel, text):
         lambda: Message("a", "hi", float("nan")),
         lambda: Message("a", "hi", roles="moderator"),
         lambda: Message("a", "hi", roles=("king",)),
+        lambda: Removal("kick", "a"),
     ],
 )
 def test_what_is_no_message_is_refused(channel, make):

@@ -1,13 +1,14 @@
 """What happens in a chat: messages, and what moderators do about them."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, get_args
 
 from comity.errors import InputError
 
 ROLES = ("broadcaster", "moderator", "staff", "bot", "vip", "subscriber", "shared_chat")
 
 RemovalKind = Literal["delete", "timeout", "ban", "unban"]
+_KINDS = get_args(RemovalKind)
 
 
 @dataclass(frozen=True, slots=True)
@@ -64,6 +65,10 @@ class Removal:
     seconds: float | None = None
     moderator: str | None = None
     reason: str | None = None
+
+    def __post_init__(self) -> None:
+        if self.kind not in _KINDS:
+            raise InputError(f"A removal's kind must be one of {', '.join(_KINDS)}, not {self.kind!r}.")
 
     def is_about(self, message: Message) -> bool:
         if self.message_id is not None and message.id is not None:

@@ -29,7 +29,7 @@ _CUES = re.compile(
     r"|(?P<broadcaster>str[ie]+m+er|broadcaster)|(?P<you>you|your|youre|u|ur|yourself|urself))\b"
 )
 _ELSEWHERE = re.compile(r"\b(?:yesterday|last (?:week|night|year)s?|this morning|at (?:work|school)|their)\b")
-_NAME = re.compile(r"(@?)(\w{3,})")
+_NAME = re.compile(r"((?<!\w)@)?(\w{3,})")
 _READ = 500
 
 # The kind of target, and a name for it, by which attacks on the same person are counted together.
