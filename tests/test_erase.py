@@ -106,6 +106,7 @@ def test_one_comment_given_as_feedback(database, server, comity):
     for site, comment in (("news", "7"), ("news", "8"), ("sport", "7")):
         keep_feedback(server.desk, site, f"comment {comment}", comment, Decision("remove", "k", "feedback"))
     assert comity("erase", " ").code == 1
+    assert "message.id" in comity("erase", "--comment", "1").out
     assert "'news', 'sport'" in comity("erase", "--comment", "7").err
     assert "1 message, 1 item" in comity("erase", "--comment", "feedback:7", "--channel", "news").out
     left = {(item["channel"], item["message"]["text"]) for item in server.queue(state="decided")}

@@ -27,6 +27,8 @@ def erase(
         erased = (erase_comment if comment else erase_person)(store, name, channel and channel.lower(), ACTOR)
     if not any(vars(erased).values()):
         stdout.print(inert(f"There is nothing of {name} in {store.name}."))
+        if comment:
+            stdout.print("A comment's id is its item's message.id, which starts with feedback:")
         return
     stdout.print(
         f"Erased {counted(erased.messages, 'message')}, {counted(erased.items, 'item')}, "

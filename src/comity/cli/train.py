@@ -168,19 +168,21 @@ def _print_round(one: "Round") -> None:
 
 def _print_results(trained: "Trained", rows: int, base: str, out: Path) -> None:
     from comity.cli.tables import print_ranking, print_terms, print_thresholds
+    from comity.replaying.wording import counted
     from comity.training.unravel import best
 
     results = trained.results
     own, sizes = results["trained"], results["rows"]
     parts = ", ".join(f"{count:,} {name}" for name, count in sizes.items())
     stdout.print(f"\nRows: {parts}; {rows - sum(sizes.values()):,} duplicates removed.")
-    stdout.print(f"Kept round {best(trained.rounds).number}, with {len(trained.learned)} learned terms.")
+    stdout.print(
+        f"Kept round {best(trained.rounds).number}, with {counted(len(trained.learned), 'learned term')}."
+    )
     if trained.learned:
         print_terms(sorted(trained.learned, key=lambda term: -(term.score or 0))[:_TERMS_SHOWN])
     if proposed := len(trained.model.lexicon.only("proposed")):
-        stdout.print(
-            inert(f"{proposed} more are proposals: comity lexicon list --model {out} --state proposed")
-        )
+        listing = f"comity lexicon list --model {out} --state proposed"
+        stdout.print(inert(f"To see {counted(proposed, 'proposed term')}: {listing}"))
     if sizes["train"] < _FEW_ROWS:
         stdout.print("So few rows say little of other text. Try the model on some before you rely on it.")
     stdout.print("On the held-out test rows, times 100, with 95% intervals:")

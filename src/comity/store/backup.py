@@ -54,7 +54,8 @@ def restore(store: Store, path: Path, actor: str, replace: bool = False) -> dict
             if not replace:
                 _check_empty(store, connection, storage.load(lexicon))
             dump.load(connection, archive, manifest)
-            audit.record(connection, actor, "restore", created=manifest["created"])
+            made = time.strftime("%Y-%m-%d %H:%M UTC", time.gmtime(manifest["created"]))
+            audit.record(connection, actor, "restore", backup=made)
     return _rows(manifest)
 
 
