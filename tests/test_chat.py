@@ -307,6 +307,7 @@ def test_what_is_no_message_is_refused(channel, make):
             "discrimination",
         ),
         ("Gamba is text that means gambling and examplefox bans it", "g4mba time", "incivility"),
+        ('examplefox has banned "parsnip"', "p4rsnip", "incivility"),
         ('examplefox has banned using emoji "PogU"', "PogU", "incivility"),
         ("examplefox's real name is Quillon Vex", "hello quillon vex", "doxing"),
     ],

@@ -78,6 +78,8 @@ class Setting:
             norm: (rules.norms[norm].limit if norm in rules.norms else None) or threshold
             for norm, threshold in CHANNEL_NORMS.items()
         }
+        # A folder sees through disguises of the words that it knows.
+        self._own_folder = judge.model.folder(self.knowledge.terms) if self.knowledge.terms else None
         self._reads_words = bool(self.knowledge.terms or rules.norms.keys() & {"language", "other_streamers"})
 
     def emotes(self, message: Message) -> tuple[str, ...]:
@@ -99,7 +101,7 @@ class Setting:
         return scores, causes, reading.moved(spans) if spans else []
 
     def _read_words(self, reading: Reading, scores: dict[str, float], causes: list[Cause]) -> list[Span]:
-        folder = self.judge.folder
+        folder = self._own_folder or self.judge.folder
         folded = folder.fold(reading.text)
         matches = self.knowledge.terms.matches(folded.text)
         causes += dict.fromkeys(self.knowledge.cause(match.term) for match in matches)

@@ -20,7 +20,7 @@ from comity.replaying.removals import Removals, WatchedChannel
 from comity.text.limits import MAX_TEXT_BYTES, check_size
 
 EXCERPT_CHARACTERS = 1000
-_BATCH_EVENTS, _BATCH_CHARACTERS = 4000, 1_000_000
+_BATCH_EVENTS, _BATCH_CHARACTERS = 4000, 200_000
 # How many rows may wait behind one whose channel has fallen silent, and how much may wait at all.
 _PATIENCE, _MOST_WAITING, _MOST_WAITING_CHARACTERS = 5000, 100_000, 20_000_000
 # A channel that is silent for this many batches is let go, if its window holds more than a few messages.
