@@ -17,7 +17,7 @@ from dataclasses import replace
 from statistics import median, quantiles
 from types import SimpleNamespace
 
-import httpx
+import httpx2
 from browsing import WIDE, launch, login_cookie
 from playwright.sync_api import Page, sync_playwright
 from serving import client
@@ -97,7 +97,7 @@ def serving(database: str) -> Iterator[str]:
             server.terminate()
 
 
-def server_cpu(http: httpx.Client) -> float:
+def server_cpu(http: httpx2.Client) -> float:
     return float(re.search(r"^process_cpu_seconds_total (\S+)", http.get("/metrics").text, re.M)[1])
 
 
@@ -116,14 +116,14 @@ class Meter:
         return self.read()
 
 
-def time_queries(http: httpx.Client) -> Iterator[tuple[str, ...]]:
+def time_queries(http: httpx2.Client) -> Iterator[tuple[str, ...]]:
     for name, path in QUERIES.items():
         cpu = server_cpu(http)
         walls = [http.get(path).raise_for_status().elapsed.total_seconds() for _ in range(REPEATS)]
         yield name, f"{1000 * median(walls):.0f}", f"{1000 * (server_cpu(http) - cpu) / REPEATS:.0f}"
 
 
-def time_opening(page: Page, meter: Meter, http: httpx.Client) -> Iterator[tuple[str, ...]]:
+def time_opening(page: Page, meter: Meter, http: httpx2.Client) -> Iterator[tuple[str, ...]]:
     def measure(before: str) -> tuple[float, ...]:
         page.goto(f"{http.base_url}/{before}")
         page.wait_for_timeout(500)
@@ -145,7 +145,7 @@ def time_opening(page: Page, meter: Meter, http: httpx.Client) -> Iterator[tuple
         yield name, *(f"{median(column):.0f}" for column in zip(*samples, strict=True))
 
 
-def send_chat(http: httpx.Client, chat: list[Message], seconds: int) -> float:
+def send_chat(http: httpx2.Client, chat: list[Message], seconds: int) -> float:
     """The example chat's lines, from 3,000 accounts. Return the share that is flagged."""
     started, chance, flags = time.monotonic(), random.Random(0), []
     while len(flags) < RATE * seconds:
@@ -161,7 +161,7 @@ def send_chat(http: httpx.Client, chat: list[Message], seconds: int) -> float:
 
 
 def time_chat(
-    page: Page, meter: Meter, http: httpx.Client, chat: list[Message], seconds: int
+    page: Page, meter: Meter, http: httpx2.Client, chat: list[Message], seconds: int
 ) -> Iterator[tuple[str, str]]:
     """A moderator decides an item every two seconds meanwhile."""
     page.evaluate("gaps.length = 0")

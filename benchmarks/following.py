@@ -21,7 +21,7 @@ from itertools import cycle, islice
 from pathlib import Path
 from typing import Any
 
-import httpx
+import httpx2
 import numpy as np
 import orjson
 import typer
@@ -68,7 +68,7 @@ def serve(names: list[str], effort: str) -> Iterator[Follower]:
         headers = {"Authorization": f"Bearer {add_key(store, 'benchmark', ['admin'], 'benchmark')}"}
     with _comity("serve", "--port", "0", "--effort", effort, stderr=subprocess.PIPE) as process:
         url = re.search(r"http://\S+", process.stderr.readline().decode())[0]
-        with httpx.Client(base_url=url, headers=headers, timeout=60, trust_env=False) as http:
+        with httpx2.Client(base_url=url, headers=headers, timeout=60, trust_env=False) as http:
             for name in names:
                 http.post("/v1/live", json={"platform": "twitch", "target": name}).raise_for_status()
             with http.stream("GET", "/v1/events", params={"chat": True}) as stream:
@@ -118,7 +118,7 @@ def measure(twitch: Any, follower: Follower, chat: list[Event], rate: float, sec
     found: list[tuple[float, bool]] = []
 
     def listen() -> None:
-        with suppress(httpx.ReadError):  # the stream is closed on a server that never catches up
+        with suppress(httpx2.ReadError):  # the stream is closed on a server that never catches up
             found.extend(
                 (time.time() - one["time"], one["flagged"]) for one in islice(verdicts, warming + count)
             )

@@ -14,7 +14,7 @@ from itertools import cycle
 from pathlib import Path
 from typing import NamedTuple
 
-import httpx
+import httpx2
 import numpy as np
 import typer
 
@@ -53,7 +53,7 @@ class Served(NamedTuple):
 
     def cpu_seconds(self) -> float:
         headers = {"Authorization": f"Bearer {self.key}"}
-        metrics = httpx.get(f"http://127.0.0.1:{self.port}/metrics", headers=headers, trust_env=False).text
+        metrics = httpx2.get(f"http://127.0.0.1:{self.port}/metrics", headers=headers, trust_env=False).text
         return float(re.findall(r"^process_cpu_seconds_total (\S+)", metrics, re.MULTILINE)[0])
 
 

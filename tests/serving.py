@@ -7,7 +7,7 @@ import time
 import uuid
 from contextlib import contextmanager
 
-import httpx
+import httpx2
 import psycopg
 from sqlalchemy import make_url
 
@@ -23,7 +23,7 @@ _NO_CERTIFICATES = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)  # loading the usual 
 
 
 def client(url, **options):
-    return httpx.Client(base_url=url, timeout=30, trust_env=False, verify=_NO_CERTIFICATES, **options)
+    return httpx2.Client(base_url=url, timeout=30, trust_env=False, verify=_NO_CERTIFICATES, **options)
 
 
 def until(condition, seconds=20):

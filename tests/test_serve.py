@@ -12,7 +12,7 @@ import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 
-import httpx
+import httpx2
 import pytest
 import serving
 from serving import INSULT, until
@@ -102,7 +102,7 @@ def test_the_port_answers_only_once_the_model_is_warm(monkeypatch):
 
     def warming(*arguments):
         with socket.socket() as probe:
-            answered.append(probe.connect_ex(("127.0.0.1", httpx.URL(server.url).port)) == 0)
+            answered.append(probe.connect_ex(("127.0.0.1", httpx2.URL(server.url).port)) == 0)
         return check_many(*arguments)
 
     monkeypatch.setattr(Moderator, "check_many", warming)
@@ -141,7 +141,7 @@ def test_kill_9_during_writes_loses_nothing_that_was_acknowledged(database, key)
     posted, decided, numbers, chance = set(), set(), itertools.count(), random.Random(5)
 
     def write(http, enough, acknowledged):
-        with suppress(httpx.TransportError):
+        with suppress(httpx2.TransportError):
             for number in numbers:
                 said = [
                     {"author": f"v{number}", "text": text, "id": f"{number} {text}"}

@@ -4,7 +4,7 @@ import asyncio
 import time
 from typing import Any, NamedTuple
 
-import httpx
+import httpx2
 
 from comity.platforms.connector import PlatformError, TryLater, Unsure
 from comity.platforms.tokens import Tokens
@@ -12,7 +12,7 @@ from comity.platforms.twitch import timing
 from comity.platforms.twitch.addresses import address, no_such_channel
 from comity.platforms.twitch.login import LOG_IN, Login, certificates, lacking, scope_advice
 
-_NEVER_SENT = (httpx.ConnectError, httpx.ConnectTimeout, httpx.PoolTimeout, httpx.ProxyError)
+_NEVER_SENT = (httpx2.ConnectError, httpx2.ConnectTimeout, httpx2.PoolTimeout, httpx2.ProxyError)
 # The bucket is full again within a minute, whatever our clock says.
 _LONGEST_WAIT = 60
 
@@ -37,7 +37,7 @@ class Helix:
         self.login = login
         #: Each channel's id by its login. Chat tells them too.
         self.ids: dict[str, str] = {}
-        self._client: httpx.AsyncClient | None = None
+        self._client: httpx2.AsyncClient | None = None
         self._remaining, self._reset = 1, 0.0
         self._flying = self._answers = 0
         self._queue, self._looking_up = asyncio.Lock(), asyncio.Lock()
@@ -93,21 +93,21 @@ class Helix:
 
     async def _request(
         self, method: str, path: str, query: dict[str, Any], body: Any, tokens: Tokens
-    ) -> httpx.Response:
+    ) -> httpx2.Response:
         url, verify = address("HELIX"), await asyncio.to_thread(certificates)
-        self._client = self._client or httpx.AsyncClient(verify=verify, timeout=timing.ANSWER)
+        self._client = self._client or httpx2.AsyncClient(verify=verify, timeout=timing.ANSWER)
         headers = {"Authorization": f"Bearer {tokens.access}", "Client-Id": tokens.client_id}
         answers = self._answers
         try:
             answer = await self._client.request(method, url + path, params=query, json=body, headers=headers)
-        except httpx.HTTPError as error:
+        except httpx2.HTTPError as error:
             cause = f"Twitch did not answer at {url} ({type(error).__name__})."
             unsent = method == "GET" or isinstance(error, _NEVER_SENT)
             raise (TryLater(cause, 2) if unsent else Unsure(cause)) from None
         self._note_limit(answer, overtaken=self._answers > answers)
         return answer
 
-    def _note_limit(self, answer: httpx.Response, overtaken: bool) -> None:
+    def _note_limit(self, answer: httpx2.Response, overtaken: bool) -> None:
         """An answer that another has overtaken must not give back what that one has spent."""
         self._answers += 1
         remaining, reset = (answer.headers.get(f"Ratelimit-{name}", "") for name in ("Remaining", "Reset"))

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field, replace
 from functools import cache
 from typing import Any
 
-import httpx
+import httpx2
 
 from comity.errors import InputError
 from comity.platforms.connector import PlatformError, TryLater
@@ -31,7 +31,7 @@ _REGISTER = (
 _REVOKED = f"Twitch no longer accepts the login: it was revoked, or unused for 30 days. {LOG_IN}"
 _RENEWED_EARLY, _RETRY = 60, 5
 
-certificates = cache(httpx.create_ssl_context)
+certificates = cache(httpx2.create_ssl_context)
 
 
 @dataclass(frozen=True)
@@ -203,9 +203,9 @@ def _ask(path: str, form: dict[str, str] | None, token: str | None = None) -> tu
     """No error repeats a word of the request or the answer, since either may hold a token."""
     url, headers = address("AUTH"), {"Authorization": f"OAuth {token}"} if token else {}
     try:
-        with httpx.Client(verify=certificates(), timeout=timing.ANSWER, headers=headers) as client:
+        with httpx2.Client(verify=certificates(), timeout=timing.ANSWER, headers=headers) as client:
             answer = client.post(url + path, data=form) if form else client.get(url + path)
-    except httpx.HTTPError as error:
+    except httpx2.HTTPError as error:
         cause = type(error).__name__
         raise TryLater(f"Cannot reach Twitch at {url} ({cause}). Check the connection.", _RETRY) from None
     if answer.status_code not in (200, 400, 401, 403):

@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Mapping
 from typing import Any
 
-import httpx
+import httpx2
 
 from comity.platforms.connector import PlatformError, TryLater, Unsure
 from comity.platforms.youtube.login import NO_SCOPE, Login, address
@@ -13,7 +13,7 @@ from comity.readers.logs.exports import list_at, text_at, texts_in
 from comity.replaying.wording import shortened
 
 _PAUSE = 5
-_NEVER_SENT = (httpx.ConnectError, httpx.ConnectTimeout, httpx.PoolTimeout, httpx.ProxyError)
+_NEVER_SENT = (httpx2.ConnectError, httpx2.ConnectTimeout, httpx2.PoolTimeout, httpx2.ProxyError)
 _SPENT = {"quotaExceeded", "dailyLimitExceeded"}
 _TOO_FAST = {"rateLimitExceeded", "userRateLimitExceeded", "userRequestsExceedRateLimit"}
 _NEW_KEY = (
@@ -58,7 +58,7 @@ class Refused(PlatformError):
 class Api:
     def __init__(self, login: Login, quota: Quota) -> None:
         self._login, self._quota = login, quota
-        self._http = httpx.AsyncClient(base_url=address("API"), timeout=20)
+        self._http = httpx2.AsyncClient(base_url=address("API"), timeout=20)
 
     async def call(
         self, method: str, path: str, cost: Cost, query: Mapping[str, Any], body: Any = None
@@ -78,20 +78,20 @@ class Api:
     async def aclose(self) -> None:
         await self._http.aclose()
 
-    async def _send(self, request: httpx.Request, cost: Cost) -> httpx.Response:
+    async def _send(self, request: httpx2.Request, cost: Cost) -> httpx2.Response:
         await asyncio.to_thread(self._quota.spend, cost)
         try:
             answer = await self._http.send(request)
         except _NEVER_SENT:
             await asyncio.to_thread(self._quota.refund, cost)
             raise TryLater("YouTube cannot be reached. Check the network.", _PAUSE) from None
-        except httpx.HTTPError:
+        except httpx2.HTTPError:
             raise Unsure("The connection to YouTube broke before its answer came.") from None
         if answer.status_code == 401:
             await asyncio.to_thread(self._quota.refund, cost)
         return answer
 
-    async def _read(self, answer: httpx.Response, cost: Cost) -> Any:
+    async def _read(self, answer: httpx2.Response, cost: Cost) -> Any:
         try:
             body = answer.json()
         except ValueError:

@@ -6,7 +6,7 @@ import re
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-import httpx
+import httpx2
 
 from comity.errors import InputError
 from comity.files import replacing
@@ -206,10 +206,10 @@ def _post(path: str, **form: str) -> dict[str, Any]:
     """Google's answer, which may be a refusal."""
     url = f"{address('AUTH')}/{path}"
     try:
-        answer = httpx.post(url, data=form, timeout=20)
+        answer = httpx2.post(url, data=form, timeout=20)
         if answer.status_code < 500 and answer.status_code != 429:
             return dict(answer.json())
-    except (httpx.HTTPError, ValueError, TypeError):
+    except (httpx2.HTTPError, ValueError, TypeError):
         pass
     raise TryLater("Google's login service does not answer. Check the network, and try again.", _PAUSE)
 
@@ -222,13 +222,13 @@ def _advice(answer: dict[str, Any]) -> str:
 def _with_account(tokens: Tokens) -> Tokens:
     """With the channel's name and id. A login works without them, so a spent quota does not undo it."""
     try:
-        answer = httpx.get(
+        answer = httpx2.get(
             f"{address('API')}/channels",
             params={"part": "snippet", "mine": "true"},
             headers={"Authorization": f"Bearer {tokens.access}"},
             timeout=20,
         )
         channel = list_at(answer.json(), "items")[0]
-    except (httpx.HTTPError, ValueError, IndexError):
+    except (httpx2.HTTPError, ValueError, IndexError):
         return tokens
     return replace(tokens, account=text_at(channel, "snippet", "title"), account_id=text_at(channel, "id"))
