@@ -124,8 +124,9 @@ def span_f1(expected: np.ndarray, verdict: Verdict) -> float:
     return 2 * len(wanted & found) / (len(wanted) + len(found)) if wanted or found else 1.0
 
 
-def main(data: Path, model: Path | None = None) -> None:
-    moderators = [Moderator(model=model, effort=effort) for effort in ("auto", "full", "fast")]
+def main(data: Path, model: Path | None = None, efforts: str = "auto,full,fast") -> None:
+    first, *others = efforts.split(",")
+    moderators = [Moderator(model=model, effort=effort) for effort in (first, *others)]
     answers = cache(lambda name: list(_answers(data, name, moderators)))
 
     def rows() -> Iterator[list[str]]:
@@ -144,7 +145,7 @@ def main(data: Path, model: Path | None = None) -> None:
         )
         yield ["toxic_spans, character F1", *cells, "", "", ""]
 
-    systems = "Comity (95% interval)", "full", "fast", "Detoxify", "alt-profanity-check", "Perspective"
+    systems = "Comity (95% interval)", *others, "Detoxify", "alt-profanity-check", "Perspective"
     print_table(f"{moderators[0].model_version}, times 100", ("", *systems), rows())
 
 

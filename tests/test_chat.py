@@ -10,6 +10,7 @@ from comity import InputError, Message, Moderator, Removal
 from comity.chat import window
 from comity.chat.features import FEATURES
 from comity.chat.regulars import Regulars
+from comity.model.encoder import Encoder
 from comity.rules.norms import CHANNEL_NORMS, GROUPS, SCORES
 
 INSULT = "you are a worthless idiot"
@@ -345,3 +346,16 @@ def test_the_category_and_the_streamers_wishes_change_verdicts():
     game.category, talk.category = "Elden Ring", "Just Chatting"
     welcoming.learn("examplefox welcomes backseating")
     assert [causes(channel.check(advice)) for channel in (game, talk, welcoming)] == [["backseating"], [], []]
+
+
+def test_only_the_preset_twitch_spares_the_encoder_on_short_texts(monkeypatch):
+    encoded, encode = [], Encoder.encode
+    monkeypatch.setattr(
+        Encoder, "encode", lambda self, texts: encoded.append(len(texts)) or encode(self, texts)
+    )
+    texts = [
+        f"{who} {what}" for who in ("you", "he", "they") for what in ("ok", "lost", "wins", "ran", "slow")
+    ]
+    for preset in ("twitch", "strict"):
+        Moderator(preset).score([*texts, INSULT])
+    assert 0 < encoded[0] < encoded[1]

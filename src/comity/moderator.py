@@ -63,7 +63,7 @@ class Moderator:
             name: rule.limit or defaults[name] for name, rule in self.rules.norms.items() if name in defaults
         }
         self._limits = np.array([self.thresholds.get(name, np.inf) for name in self.score_names])
-        self._scorer = Scorer(self.model, effort, self.thresholds)
+        self._scorer = Scorer(self.model, effort, self.thresholds, self.rules.lean)
         self._changing = Lock()
         self._channels: dict[str, Channel] = {}
         if not isinstance(lexicon, Lexicon):

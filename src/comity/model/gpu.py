@@ -16,8 +16,10 @@ from comity.model.model import Model
 
 
 def _attention(query: Tensor, key: Tensor, value: Tensor, num_heads: int) -> Tensor:
-    by_head = [torch.unflatten(part, 2, (num_heads, -1)).transpose(1, 2) for part in (query, key, value)]
-    return functional.scaled_dot_product_attention(*by_head).transpose(1, 2).flatten(2)
+    query, key, value = (
+        torch.unflatten(part, 2, (num_heads, -1)).transpose(1, 2) for part in (query, key, value)
+    )
+    return functional.scaled_dot_product_attention(query, key, value).transpose(1, 2).flatten(2)
 
 
 # Each operator as far as `training.export` uses it. Bytes are held in floats, which multiply them exactly.

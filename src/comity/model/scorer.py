@@ -20,15 +20,19 @@ _MOST_REMEMBERED = 10_000
 
 
 class Scorer:
-    """:param watched: the scores that decisions rest on, with their thresholds."""
+    """:param watched: the scores that decisions rest on, with their thresholds.
+    :param lean: whether short texts have their higher gates, which ranks the harmless ones less well.
+    """
 
-    def __init__(self, model: Model, effort: Effort, watched: Mapping[str, float] | None = None) -> None:
+    def __init__(
+        self, model: Model, effort: Effort, watched: Mapping[str, float] | None = None, lean: bool = False
+    ) -> None:
         if effort not in get_args(Effort):
             raise InputError(f"The effort {effort!r} is not one of {', '.join(get_args(Effort))}.")
         self.model, self.effort = model, effort
         watched = {model.names[0]: 1, **(watched or {})}
         gates = [
-            np.minimum((cuts.gate, max(cuts.gate, cuts.short_gate)), watched[name] / 2)
+            np.minimum((cuts.gate, max(cuts.gate, lean * cuts.short_gate)), watched[name] / 2)
             if name in watched
             else (_UNWATCHED_GATE, _UNWATCHED_GATE)
             for name, cuts in ((name, model.cuts[name]) for name in model.names)

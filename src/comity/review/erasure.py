@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, Row, Table, false, or_, select, true
+from sqlalchemy import ColumnElement, Connection, Table, false, or_, select, true
 
 from comity.errors import InputError, StoreError
 from comity.lexicon import storage
@@ -123,7 +123,7 @@ def _within(table: Table, channel: str | None) -> ColumnElement[bool]:
 def _identify(connection: Connection, wanted: str, channel: str | None) -> tuple[set[str], set[str]]:
     """The accounts meant, and all that they have been called. SQLite can fold the case of ASCII alone."""
 
-    def people(*accounts: str) -> Iterator[Row[Any]]:
+    def people(*accounts: str) -> Iterator[Any]:
         for table in (messages, watches):
             query = select(table.c.account, table.c.author, table.c.channel).where(_within(table, channel))
             query = query.where(table.c.account.in_(accounts)) if accounts else query

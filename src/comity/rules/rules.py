@@ -56,6 +56,7 @@ class Rules:
     :param allowed: when each term that is hidden from the model stops being so.
     :param steps: the ladder of the action `penalty`.
     :param lapse: the seconds for which an offence counts.
+    :param lean: whether the screen settles more short texts, for speed where only flags matter.
     """
 
     norms: dict[str, Rule]
@@ -70,13 +71,14 @@ class Rules:
     knowledge: tuple[str, ...] = ()
     steps: tuple[Action, ...] = (Action("warn"), Action("timeout", 60), Action("timeout", 600))
     lapse: int = 86_400
+    lean: bool = False
 
     @classmethod
     def preset(cls, name: str, trained: Iterable[str] = ()) -> "Rules":
         """:param trained: scores that the user trained, which are on in every preset."""
         norms = {norm: Rule.of(norm) for norm in (*PRESETS[name], *trained)}
         links = _FAMILIAR_LINKS if name == "twitch" else ()
-        return cls(norms, signals_of(norms, bool(links)), links=links)
+        return cls(norms, signals_of(norms, bool(links)), links=links, lean=name == "twitch")
 
     @cached_property
     def _by_kind(self) -> dict[str, dict[str, Rule]]:

@@ -161,7 +161,9 @@ class Trial:
     def _scores(self, correction: Correction | None, folded: Sequence[str]) -> Floats:
         if correction:
             return CorrectedScorer(self._base, self._effort, correction).score(folded)
-        return Scorer(self._base, self._effort, self._moderator.thresholds).score(folded)
+        return Scorer(self._base, self._effort, self._moderator.thresholds, self._moderator.rules.lean).score(
+            folded
+        )
 
     def _thresholds(self, correction: Correction | None) -> Floats:
         """In the order of the scores."""

@@ -24,7 +24,7 @@ SCORE_OF = {
     "SPAM": "advertising",
 }
 #: With these on, the screen lets through to the encoder whatever may be high in a score that we serve.
-RULES = Rules({name: Rule.of(name) for name in SCORE_OF.values()}, {})
+RULES = Rules({name: Rule.of(name) for name in SCORE_OF.values()}, {}, lean=True)
 _PRODUCTION = ("TOXICITY", "SEVERE_TOXICITY", "IDENTITY_ATTACK", "INSULT", "PROFANITY", "THREAT")
 #: Each name that can be asked for, with the attribute that answers it.
 SERVED = {
