@@ -91,7 +91,17 @@ def test_no_row_is_lost_or_doubled_when_the_workers_are_killed(cluster, comity):
     assert killed > 0
     assert [line for line in lines if not line.startswith("{")] == []
     assert [json.loads(line)["id"] for line in lines] == list(map(str, range(len(texts))))
-    assert lines == comity("scan", "in.csv").out.splitlines(keepends=True)
+    alone = comity("scan", "in.csv").out.splitlines()
+    # A score's last digit can depend on the texts that it was computed beside.
+    for there, here in zip(map(json.loads, lines), map(json.loads, alone), strict=True):
+        assert (
+            max(
+                abs(a - b)
+                for a, b in zip(*(row.pop("scores").values() for row in (there, here)), strict=True)
+            )
+            < 0.001
+        )
+        assert there == here
 
 
 def test_a_cluster_with_no_gpu_says_so(cluster, comity):
