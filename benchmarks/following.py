@@ -148,7 +148,7 @@ def main(
     data: Path,
     channels: int = 200,
     a_minute: int = 316,
-    seconds: float = 180,
+    seconds: float = 45,
     only: str = "",
     effort: str = "auto",
 ) -> None:

@@ -130,7 +130,7 @@ def chat(data: Path) -> list[str]:
     """Messages drawn at random from the English training channels, so that few repeat each other."""
     columns = read(data / "chat" / "twitch.parquet")
     texts = columns["text"][~np.isin(columns["channel"], (*TEST_CHANNELS, *FOREIGN_CHANNELS))]
-    return [text for text in np.random.default_rng(0).choice(texts, 60_000, replace=False) if text]
+    return [text for text in np.random.default_rng(0).choice(texts, 300_000, replace=False) if text]
 
 
 def long_comments(data: Path) -> list[str]:
@@ -145,9 +145,12 @@ def _speed(data: Path, seconds: float) -> None:
     texts, rows = chat(data), []
     with serving() as served:
         long = served.requests(_ANALYZE, long_comments(data))
-        for path, beside in (*((path, None) for path in _BODIES), (_ANALYZE, long)):
-            requests = served.requests(path, texts)
-            asyncio.run(load(served.port, requests, _WARM_SECONDS, None))
+        runs = (*((path, None) for path in _BODIES), (_ANALYZE, long))
+        for number, (path, beside) in enumerate(runs):
+            # The server remembers recent scores, so no run repeats the texts of another or of its warm-up.
+            own = texts[number :: len(runs)]
+            asyncio.run(load(served.port, served.requests(path, own[::-1]), _WARM_SECONDS, None))
+            requests = served.requests(path, own)
             cpu = served.cpu_seconds()
             clients = asyncio.run(load(served.port, requests, seconds, beside))
             cpu = served.cpu_seconds() - cpu
