@@ -77,7 +77,8 @@ def test_an_imported_panel_moderates_a_chat():
 def test_a_newcomer_may_post_links_after_five_messages():
     channel = Moderator(parsed(import_rules("New chatters may not post links")[0])).channel("own")
     links = (Message("a", f"see example.com/{'page' * n}", 200 * n) for n in range(1, 7))
-    assert [verdict.flagged for verdict in channel.check_many(links)] == [True] * 5 + [False]
+    held = ["links" in [cause.name for cause in verdict.causes] for verdict in channel.check_many(links)]
+    assert held == [True] * 5 + [False]
 
 
 def test_each_setting_carries_its_sentences():
