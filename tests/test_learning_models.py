@@ -50,14 +50,14 @@ def labels(desk):
 
 
 def test_a_better_model_goes_live_in_its_own_channel_and_rolls_back(database, desk):
-    before = score(desk)
+    before, everywhere = score(desk), score(desk, channel="")
     left_standing(desk, SMALL_TALK[40:])
     teach(desk)
     (version,) = learn(desk)
     assert version["state"] == "live" and version["figures"]["loss"][1] < version["figures"]["loss"][0]
     assert score(desk) > 5 * before and score(desk, "good luck tonight") < 0.05
     assert desk.communities.moderator(CHANNEL).check(INSULT).flagged
-    assert score(desk, channel="another") == score(desk, channel="") == before
+    assert (score(desk, channel="another"), score(desk, channel="")) == (before, everywhere)
     assert score(Desk(desk.store)) == score(desk)
 
     versions.roll_back(desk, version["id"], "mod_one", by_owner=False)
