@@ -1,6 +1,7 @@
 """The `comity` command. Each command imports its heavy parts only when it runs, to start quickly."""
 
 import errno
+import gc
 import os
 import sys
 
@@ -43,6 +44,10 @@ def _comity(version: bool = typer.Option(False, "--version", help="Print the ver
 
 
 def main() -> None:
+    # A batch is tens of thousands of objects, and looking through them for cycles took a fifth of the time.
+    gc.set_threshold(100_000)
+    # The encoder's threads need Python only for a moment, and would otherwise wait 5 ms for each.
+    sys.setswitchinterval(0.0005)
     # On Windows, Typer expands *, $ and % in arguments, which would change a text such as "a$$".
     takes_text = sys.argv[1:2] in (["check"], ["lexicon"], ["rules"])
     try:

@@ -1,6 +1,5 @@
 """Scanning one file or many, here or on a cluster."""
 
-import gc
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
@@ -11,17 +10,12 @@ from comity.scanning.batches import Judge
 from comity.scanning.job import Judging, Reading
 from comity.scanning.scan import Scanner
 
-# A batch is some tens of thousands of objects, and looking through them for cycles took a fifth of the time.
-_OBJECTS_BETWEEN_COLLECTIONS = 200_000
-
 
 @contextmanager
 def scanner_for(files: list[Path], reading: Reading, judging: Judging, ray: str | None) -> Iterator[Scanner]:
     """:param ray: the address of a cluster that is to do the judging."""
     moderator = (replace(judging, device="cpu") if ray else judging).moderator()
     with ExitStack() as stack:
-        stack.callback(gc.set_threshold, *gc.get_threshold())
-        gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
         judge: Judge = partial(moderator.check_many, explain=judging.explain)
         if ray:
             from comity.scanning.cluster import cluster_judge
