@@ -40,6 +40,9 @@ def comity(tmp_path, monkeypatch, capsys):
     """Run a command in an empty folder, as a user runs it."""
     (tmp_path / "work").mkdir()
     monkeypatch.chdir(tmp_path / "work")
+    # The command tunes the interpreter, which the other tests share.
+    monkeypatch.setattr("gc.set_threshold", lambda _: None)
+    monkeypatch.setattr("sys.setswitchinterval", lambda _: None)
 
     def run(*arguments, piped=""):
         monkeypatch.setattr(sys, "argv", ["comity", *map(str, arguments)])
