@@ -52,7 +52,8 @@ class Service:
         self._jobs: list[tuple[float, Callable[[], object]]] = []
         self._rates = Buckets(limits.rate, 5 * limits.rate)
         self._lanes = (
-            Lane("short", 300_000, 6000, threads=2),
+            # In larger batches, all clients fall into step, and reading them never overlaps with scoring.
+            Lane("short", 300_000, 700, threads=2),
             Lane("long", 1_000_000, 10_000),
             Lane("bulk", 4_000_000, 1),
         )
