@@ -31,13 +31,14 @@ class Scorer:
             raise InputError(f"The effort {effort!r} is not one of {', '.join(get_args(Effort))}.")
         self.model, self.effort = model, effort
         watched = {model.names[0]: 1, **(watched or {})}
-        gates = [
-            np.minimum((cuts.gate, max(cuts.gate, lean * cuts.short_gate)), watched[name] / 2)
-            if name in watched
-            else (_UNWATCHED_GATE, _UNWATCHED_GATE)
-            for name, cuts in ((name, model.cuts[name]) for name in model.names)
-        ]
-        self._gates = logit(np.array(gates, np.float32).T)
+        # For each score, its gate for a long text and for a short one.
+        gates = np.full((len(model.names), 2), _UNWATCHED_GATE)
+        for at, name in enumerate(model.names):
+            if name in watched:
+                cuts = model.cuts[name]
+                short = max(cuts.gate, cuts.short_gate) if lean else cuts.gate
+                gates[at] = np.minimum((cuts.gate, short), watched[name] / 2)
+        self._gates = logit(gates.T.astype(np.float32))
         self._settled = np.array([model.cuts[name].settled for name in model.names], np.float32)
         # The parts' columns lie side by side; these are the ones that give each score.
         names = [name for part in model.parts for name in part.names]

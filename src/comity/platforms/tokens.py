@@ -6,6 +6,7 @@ import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field
+from typing import Any
 
 from filelock import FileLock
 
@@ -95,3 +96,17 @@ class TokenFile:
                 json.dump(asdict(tokens), file)
                 file.flush()
                 os.fsync(file.fileno())
+
+
+def login_status(
+    tokens: Tokens | None, problem: str | None, missing: list[str], advice: str | None
+) -> dict[str, Any]:
+    """How a login stands, with no secret in it. `advice` says what to do about the `missing` scopes."""
+    return {
+        "logged_in": tokens is not None and problem is None,
+        "account": tokens and tokens.account,
+        "client_id": tokens and tokens.client_id,
+        "scopes": tokens.scopes if tokens else [],
+        "missing_scopes": missing,
+        "problem": problem or advice,
+    }

@@ -13,7 +13,7 @@ import httpx2
 
 from comity.errors import InputError
 from comity.platforms.connector import PlatformError, TryLater
-from comity.platforms.tokens import TokenFile, Tokens
+from comity.platforms.tokens import TokenFile, Tokens, login_status
 from comity.platforms.twitch import timing
 from comity.platforms.twitch.addresses import address
 
@@ -112,14 +112,7 @@ class Login:
         except PlatformError as error:
             tokens, problem = None, str(error)
         missing = lacking(tokens) if tokens else []
-        return {
-            "logged_in": tokens is not None and problem is None,
-            "account": tokens and tokens.account,
-            "client_id": tokens and tokens.client_id,
-            "scopes": tokens.scopes if tokens else [],
-            "missing_scopes": missing,
-            "problem": problem or (scope_advice(missing) if missing else None),
-        }
+        return login_status(tokens, problem, missing, scope_advice(missing) if missing else None)
 
     async def logout(self) -> str:
         """Delete the tokens and have Twitch revoke them. Return what happened, as a sentence."""

@@ -11,7 +11,7 @@ import httpx2
 from comity.errors import InputError
 from comity.files import replacing
 from comity.platforms.connector import PlatformError, TryLater
-from comity.platforms.tokens import TokenFile, Tokens
+from comity.platforms.tokens import TokenFile, Tokens, login_status
 from comity.platforms.youtube.clock import Clock
 from comity.readers.logs.exports import list_at, text_at
 
@@ -146,13 +146,7 @@ class Login:
         except PlatformError as error:
             problem = str(error)
         missing = [SCOPE] if tokens and SCOPE not in tokens.scopes else []
-        return {
-            "logged_in": tokens is not None and problem is None,
-            "account": tokens and tokens.account,
-            "client_id": tokens and tokens.client_id,
-            "scopes": tokens.scopes if tokens else [],
-            "missing_scopes": missing,
-            "problem": problem or (NO_SCOPE if missing else None),
+        return login_status(tokens, problem, missing, NO_SCOPE if missing else None) | {
             "key": key is not None,
         }
 
