@@ -3,14 +3,13 @@
 from itertools import pairwise
 from zlib import crc32
 
-from rapidfuzz import fuzz
-
 from comity.chat.tallies import count_down
 from comity.chat.verdict import Wave
+from comity.text.likeness import likeness
 
 # Shorter skeletons must be equal to be copies. In so few letters, a small change makes another message.
 _SHORTEST_NEAR = 18
-_LIKENESS = 78
+_LIKENESS = 0.78
 _MOST_KEYS = 24
 
 
@@ -38,8 +37,8 @@ class CopyIndex:
     def add(self, skeleton: str, author: str) -> Copies:
         if not (group := self._groups.get(skeleton)):
             keys = _keys(skeleton)
-            candidates = filter(None, map(self._groups.get, keys))
-            alike = (g for g in candidates if fuzz.ratio(skeleton, g.skeleton, score_cutoff=_LIKENESS))
+            candidates = dict.fromkeys(filter(None, map(self._groups.get, keys)))
+            alike = (g for g in candidates if likeness(skeleton, g.skeleton) >= _LIKENESS)
             group = next(alike, None) or Copies(skeleton)
             if len(group.keys) < _MOST_KEYS:
                 group.keys += keys

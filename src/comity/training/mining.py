@@ -5,16 +5,15 @@ from collections import Counter, defaultdict
 from collections.abc import Container, Mapping, Sequence
 from functools import cache
 from importlib.resources import files
-from itertools import pairwise
+from itertools import pairwise, product
 
 import numpy as np
-from rapidfuzz import process
-from rapidfuzz.distance import OSA
 
 from comity.lexicon.lexicon import Lexicon
 from comity.lexicon.terms import Term
 from comity.model.arrays import Floats, Mask
 from comity.model.scorer import Scorer
+from comity.text.likeness import within_slips
 from comity.text.words import SENTENCE, WORD, without
 
 FEWEST_TEXTS = 3
@@ -178,7 +177,8 @@ def _parent(unit: str, terms: Sequence[str], ordinary: Container[str]) -> str:
     """The known term that a word misspells or builds on, if any."""
     if " " in unit:
         return ""
-    near = process.extractOne(unit, terms, scorer=OSA.distance, score_cutoff=1 + (len(unit) > 7))
-    if near and near[0][0] == unit[0] and unit not in ordinary:
-        return near[0]
+    if unit not in ordinary:
+        for slips, term in product((1, 2) if len(unit) > 7 else (1,), terms):
+            if term[0] == unit[0] and within_slips(unit, term, slips):
+                return term
     return max((term for term in terms if unit.startswith(term) or unit.endswith(term)), key=len, default="")

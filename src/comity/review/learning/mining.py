@@ -7,8 +7,6 @@ from itertools import compress
 from typing import Any, NamedTuple
 
 import numpy as np
-from rapidfuzz import process
-from rapidfuzz.distance import OSA
 from sqlalchemy import Row
 
 from comity.chat.copies import CopyIndex
@@ -19,6 +17,7 @@ from comity.model.scorer import Scorer
 from comity.review.learning.general import general_set
 from comity.review.learning.lessons import Lesson
 from comity.text.fold import Folder
+from comity.text.likeness import within_slips
 from comity.training.mine import adapted
 from comity.training.mining import FEWEST_TEXTS, Miner, identity_terms
 
@@ -86,8 +85,7 @@ def _names(lessons: Sequence[Lesson], chat: Sequence[Row[Any]], more: Iterable[s
 def _is_free(term: Term, taken: Collection[str]) -> bool:
     """Neither a phrase around a settled word nor a misspelt name for a group of people."""
     return not any(
-        word in taken
-        or (len(word) > 5 and process.extractOne(word, identity_terms(), scorer=OSA.distance, score_cutoff=1))
+        word in taken or (len(word) > 5 and any(within_slips(word, name, 1) for name in identity_terms()))
         for word in term.term.split()
     )
 
