@@ -9,6 +9,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from functools import lru_cache
 from threading import Lock
 from typing import Any
 
@@ -24,6 +25,8 @@ os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 TOKENS_A_RUN = 512
 _TOKENS_WORTH_THREADS = 160
 CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+# A scout shares its encoder's.
+_tokenizer = lru_cache(4)(Tokenizer.from_str)
 
 
 @dataclass(frozen=True)
@@ -57,7 +60,7 @@ class Encoder:
             if self._loaded is None:
                 try:
                     session, self._width = self._start()
-                    self._loaded = session, Tokenizer.from_str(self.tokenizer)
+                    self._loaded = session, _tokenizer(self.tokenizer)
                 except Exception as error:  # neither library has a class of its own for a bad file
                     raise ModelError(
                         f"The model's encoder is damaged ({error}). Restore its folder."

@@ -20,7 +20,7 @@ from comity.lexicon.terms import Term
 from comity.model.classifier import Classifier, InputEncoder
 from comity.model.encoder import Encoder
 from comity.model.inputs import Inputs
-from comity.model.model import Cuts, Heads, Model, Part
+from comity.model.model import Cuts, Heads, Model, Part, Scout
 from comity.model.risk import Risk
 from comity.model.screen import BITS, Screen
 
@@ -29,7 +29,8 @@ FORMAT, FORMAT_WITH_CLASSIFIER = 1, 2
 DEFAULT = Path(__file__).parent / "default"
 MANIFEST = "model.json"
 _RISK, _CLASSIFIER = "risk.npz", "classifier.npy"
-_OPTIONAL = re.compile(r"encoder-\d+\.onnx|tokenizer-\d+\.json|part-\d+\.npz|risk\.npz|classifier\.npy")
+_OPTIONAL = re.compile(r"(encoder|tokenizer|part|scout)-\d+\.(onnx|json|npz)|risk\.npz|classifier\.npy")
+_HEADS = "weights", "bias", "blend"
 _loading = Lock()
 
 
@@ -74,7 +75,12 @@ def _load(path: Path, manifest: bytes) -> Model:
             for number, part in enumerate(described["parts"])
         )
         return Model(
-            parts,
+            tuple(
+                replace(part, scout=_load_scout(path, number, part))
+                if f"scout-{number}.onnx" in described["sizes"]
+                else part
+                for number, part in enumerate(parts)
+            ),
             storage.load(path / "lexicon.json"),
             tuple((path / "words.txt").read_text(encoding="utf-8").split()),
             {name: Cuts(**described["cuts"][name]) for part in parts for name in part.names},
@@ -83,6 +89,7 @@ def _load(path: Path, manifest: bytes) -> Model:
             described["version"],
             load_risk(path) if _RISK in described["sizes"] else None,
             _load_classifier(path / _CLASSIFIER, chat, encoders[chat["encoder"]]) if chat else None,
+            described.get("core"),
         )
     except ModelError:
         raise
@@ -95,10 +102,20 @@ def _load(path: Path, manifest: bytes) -> Model:
 def _load_part(path: Path, names: list[str], split: list[str], encoder: Encoder) -> Part:
     with path.open("rb") as file, np.load(file) as arrays:
         screen = Screen(*(arrays[f"screen_{field.name}"] for field in fields(Screen)))
-        heads = Heads(Lexicon(map(Term, split)), arrays["weights"], arrays["bias"], arrays["blend"])
+        heads = Heads(Lexicon(map(Term, split)), *(arrays[key] for key in _HEADS))
     if len(screen.table) != 1 << BITS or {len(screen.bias), heads.weights.shape[-1]} != {len(names)}:
         raise ValueError(f"{path.name} does not fit {MANIFEST}")
     return Part(tuple(names), screen, encoder, heads)
+
+
+def _load_scout(folder: Path, number: int, part: Part) -> Scout:
+    encoder = Encoder((folder / f"scout-{number}.onnx").read_bytes(), part.encoder.tokenizer)
+    with (folder / f"scout-{number}.npz").open("rb") as file, np.load(file) as arrays:
+        return Scout(encoder, Heads(Lexicon(), *(arrays[key] for key in _HEADS)), arrays["gates"])
+
+
+def _arrays(heads: Heads) -> dict[str, Any]:
+    return {key: getattr(heads, key).astype(np.float32) for key in _HEADS}
 
 
 def _load_classifier(path: Path, described: dict[str, Any], encoder: Encoder) -> Classifier:
@@ -153,8 +170,7 @@ def save(model: Model, folder: Path, name: str, card: str) -> Model:
             (draft / f"tokenizer-{number}.json").write_text(encoder.tokenizer, encoding="utf-8")
         for number, part in enumerate(model.parts):
             screen = {f"screen_{key}": array for key, array in vars(part.screen).items()}
-            heads = {key: getattr(part.heads, key).astype(np.float32) for key in ("weights", "bias", "blend")}
-            np.savez(draft / f"part-{number}.npz", **screen, **heads)
+            np.savez(draft / f"part-{number}.npz", **screen, **_arrays(part.heads))
         if model.risk:
             np.savez(draft / _RISK, **asdict(model.risk))
         chat = model.classifier and _save_classifier(draft / _CLASSIFIER, model.classifier, encoders)
@@ -167,8 +183,7 @@ def save(model: Model, folder: Path, name: str, card: str) -> Model:
         described = {
             "format": FORMAT_WITH_CLASSIFIER if chat else FORMAT,
             "targets": model.targets,
-            "sizes": {path.name: path.stat().st_size for path in sorted(draft.iterdir())},
-            "checksums": {path.name: crc32(path.read_bytes()) for path in sorted(draft.iterdir())},
+            **_inventory(draft),
             "cuts": {score: asdict(cuts) for score, cuts in model.cuts.items()},
             "parts": [
                 {
@@ -180,10 +195,26 @@ def save(model: Model, folder: Path, name: str, card: str) -> Model:
             ],
             **({"classifier": chat} if chat else {}),
         }
-        content = json.dumps(described).encode() + b"".join(
-            path.read_bytes() for path in sorted(draft.iterdir())
-        )
-        version = f"{name}-{blake2b(content, digest_size=4).hexdigest()}"
+        version, core = _version(name, described, draft), None
+        if scouts := {number: part.scout for number, part in enumerate(model.parts) if part.scout}:
+            for number, scout in scouts.items():
+                (draft / f"scout-{number}.onnx").write_bytes(scout.encoder.graph)
+                np.savez(draft / f"scout-{number}.npz", **_arrays(scout.heads), gates=scout.gates)
+            described |= {**_inventory(draft), "core": version}
+            version, core = _version(name, described, draft), version
         (draft / MANIFEST).write_text(json.dumps({"version": version, **described}, indent=1) + "\n")
         (draft / "MODEL_CARD.md").write_text(card, encoding="utf-8")
-    return replace(model, version=version)
+    return replace(model, version=version, core=core)
+
+
+def _inventory(draft: Path) -> dict[str, Any]:
+    paths = sorted(draft.iterdir())
+    return {
+        "sizes": {path.name: path.stat().st_size for path in paths},
+        "checksums": {path.name: crc32(path.read_bytes()) for path in paths},
+    }
+
+
+def _version(name: str, described: dict[str, Any], draft: Path) -> str:
+    content = b"".join(path.read_bytes() for path in sorted(draft.iterdir()))
+    return f"{name}-{blake2b(json.dumps(described).encode() + content, digest_size=4).hexdigest()}"

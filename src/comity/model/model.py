@@ -41,6 +41,15 @@ class Heads:
 
 
 @dataclass(frozen=True)
+class Scout:
+    """A tiny encoder with heads that foretell a part's scores. `gates` has, for each, where doubt begins."""
+
+    encoder: Encoder
+    heads: Heads
+    gates: Floats
+
+
+@dataclass(frozen=True)
 class Part:
     """A screen, an encoder and heads that were fitted together for the scores in `names`."""
 
@@ -48,6 +57,7 @@ class Part:
     screen: Screen
     encoder: Encoder
     heads: Heads
+    scout: Scout | None = None
 
     def column(self, name: str) -> "Part":
         """The part for one of its scores."""
@@ -85,6 +95,7 @@ class Model:
     :param words: ordinary English words, the commonest first.
     :param targets: the scores that the user trained, in order. Each flags by default.
     :param trained_on: the digests of the labelled texts that were trained on.
+    :param core: the version that it would have without its scouts, if it has any.
     """
 
     parts: tuple[Part, ...]
@@ -96,6 +107,7 @@ class Model:
     version: str = "unsaved"
     risk: Risk | None = None
     classifier: Classifier | None = None
+    core: str | None = None
 
     @cached_property
     def names(self) -> tuple[str, ...]:
@@ -118,6 +130,14 @@ class Model:
 
     def part_for(self, name: str) -> Part:
         return next(part for part in reversed(self.parts) if name in part.names)
+
+    def scouts_alone(self) -> "Model":
+        """The model with each scout in the place of its part's encoder."""
+        parts = (
+            Part(part.names, part.screen, part.scout.encoder, part.scout.heads) if part.scout else part
+            for part in self.parts
+        )
+        return replace(self, parts=tuple(parts))
 
     def with_only(self, part: Part) -> "Model":
         """This model's words and terms around one part, which always runs whole."""

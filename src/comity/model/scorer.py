@@ -1,20 +1,20 @@
-"""From texts to scores: the screen for all of them, the encoder for those that it lets through."""
+"""From texts to scores: the screen, the scout and the encoder, each for the texts that the last left open."""
 
 from collections.abc import Callable, Mapping, Sequence
+from functools import cached_property
 from typing import Literal, get_args
 
 import numpy as np
 
 from comity.errors import InputError
-from comity.model.arrays import Floats, Mask, logit, sigmoid
+from comity.model.arrays import Floats, Mask, sigmoid
+from comity.model.gates import Gates
 from comity.model.model import Model
 from comity.model.screen import Features
 from comity.text.batch import SEPARATOR, batches
 
 Effort = Literal["fast", "auto", "full"]
 
-# A score that nothing depends on still comes from the encoder whenever it may be high.
-_UNWATCHED_GATE = 0.3
 _ENCODER_BATCH_CHARACTERS = 400_000
 _MOST_REMEMBERED = 10_000
 
@@ -30,21 +30,21 @@ class Scorer:
         if effort not in get_args(Effort):
             raise InputError(f"The effort {effort!r} is not one of {', '.join(get_args(Effort))}.")
         self.model, self.effort = model, effort
-        watched = {model.names[0]: 1, **(watched or {})}
-        # For each score, its gate for a long text and for a short one.
-        gates = np.full((len(model.names), 2), _UNWATCHED_GATE)
-        for at, name in enumerate(model.names):
-            if name in watched:
-                cuts = model.cuts[name]
-                short = max(cuts.gate, cuts.short_gate) if lean else cuts.gate
-                gates[at] = np.minimum((cuts.gate, short), watched[name] / 2)
-        self._gates = logit(gates.T.astype(np.float32))
-        self._settled = np.array([model.cuts[name].settled for name in model.names], np.float32)
+        self._gates = Gates(model, watched or {}, lean)
+        self._scouted = effort == "auto" and any(part.scout for part in model.parts)
         # The parts' columns lie side by side; these are the ones that give each score.
         names = [name for part in model.parts for name in part.names]
         self._columns = list({name: column for column, name in enumerate(names)}.values())
+        self._settled = np.array([model.cuts[name].settled for name in names], np.float32)
+        ends = np.cumsum([len(part.names) for part in model.parts]).tolist()
+        self._slices = list(map(slice, [0, *ends], ends))
         # Chat repeats itself from one batch to the next. The keys are hashes, so that no text is kept.
         self._recent: dict[int, Floats] = {}
+
+    @cached_property
+    def scouts(self) -> "Scorer | None":
+        """A scorer that asks the scouts in the encoder's place, if this one has any."""
+        return Scorer(self.model.scouts_alone(), "full") if self._scouted else None
 
     def score(self, texts: Sequence[str], fold: Callable[[Sequence[str]], str] = SEPARATOR.join) -> Floats:
         """One row a text, one column for each of `model.names`.
@@ -57,17 +57,17 @@ class Scorer:
         logits = np.concatenate([found for _, found, _ in screened])
         if self.effort == "fast":
             return sigmoid(self._named(logits))
-        passed = self.passes(self._named(logits), np.concatenate([short for _, _, short in screened]))
-        if passed.any():
+        short = np.concatenate([found for _, _, found in screened])
+        rows = np.flatnonzero(self.passes(self._named(logits), short))
+        final = logits + self._settled
+        if len(rows):
             folded = [text for joined, _, _ in screened for text in joined.split(SEPARATOR)]
-            rows = np.flatnonzero(passed)
-            logits[rows] = self._encode([folded[row] for row in rows.tolist()], logits[rows])
-        return sigmoid(self._named(logits) + ~passed[:, None] * self._settled)
+            final[rows] = self._once_each([folded[row] for row in rows.tolist()], logits[rows], short[rows])
+        return sigmoid(self._named(final))
 
     def passes(self, screened: Floats, short: Mask | bool = False) -> Mask:
-        """Whether each text, given its screen logits, goes on to the encoder."""
-        gates = self._gates[np.asarray(short, np.intp)]
-        return np.asarray((screened >= gates).any(axis=1) | (self.effort == "full"))
+        """Whether each text, given its screen logits, goes further."""
+        return self._gates.past_screen(screened, short) | (self.effort == "full")
 
     def _named(self, logits: Floats) -> Floats:
         return logits if len(self.model.parts) == 1 else logits[:, self._columns]
@@ -77,8 +77,8 @@ class Scorer:
         logits = np.hstack([part.screen.logits(features) for part in self.model.parts])
         return joined if self.effort != "fast" else "", logits, features.short
 
-    def _encode(self, folded: list[str], screened: Floats) -> Floats:
-        """Encode each new text once, shortest first, so that batches hold windows of equal length."""
+    def _once_each(self, folded: list[str], screened: Floats, short: Mask) -> Floats:
+        """Read each new text once, shortest first, so that batches hold windows of equal length."""
         rows = {text: row for row, text in enumerate(folded)}
         logits, recent, new = np.empty_like(screened), self._recent, []
         for text, row in rows.items():
@@ -87,16 +87,31 @@ class Scorer:
             else:
                 logits[row] = known
         for batch in batches(sorted(new, key=len), _ENCODER_BATCH_CHARACTERS):
-            at, column = [rows[text] for text in batch], 0
-            encoded = {
-                encoder: encoder.encode(batch) for encoder in {part.encoder for part in self.model.parts}
-            }
-            for part in self.model.parts:
-                cells = at, slice(column, column := column + len(part.names))
-                logits[cells] = part.heads.logits(
-                    encoded[part.encoder], part.heads.split.found_in(batch), screened[cells]
-                )
+            at = [rows[text] for text in batch]
+            logits[at] = self._read(batch, screened[at], short[at])
         if len(recent) > _MOST_REMEMBERED:
             self._recent = {}
         self._recent |= {hash(text): logits[rows[text]].copy() for text in new[-_MOST_REMEMBERED:]}
         return logits[[rows[text] for text in folded]]
+
+    def _read(self, folded: Sequence[str], screened: Floats, short: Mask) -> Floats:
+        if not self._scouted:
+            return self._encode(folded, screened)
+        logits = screened + self._settled
+        for part, columns in zip(self.model.parts, self._slices, strict=True):
+            if scout := part.scout:
+                encoded = scout.encoder.encode(folded)
+                logits[:, columns] = scout.heads.logits(
+                    encoded, np.zeros(len(folded), bool), screened[:, columns]
+                )
+        if len(rows := np.flatnonzero(self._gates.past_scouts(self._named(logits), short))):
+            logits[rows] = self._encode([folded[row] for row in rows.tolist()], screened[rows])
+        return logits
+
+    def _encode(self, folded: Sequence[str], screened: Floats) -> Floats:
+        parts = self.model.parts
+        encoded = {encoder: encoder.encode(folded) for encoder in {part.encoder for part in parts}}
+        return np.hstack([
+            part.heads.logits(encoded[part.encoder], part.heads.split.found_in(folded), screened[:, columns])
+            for part, columns in zip(parts, self._slices, strict=True)
+        ])  # fmt: skip
