@@ -143,6 +143,24 @@ def test_data_is_not_replaced_unless_told(database, saved, comity, elsewhere):
     )
 
 
+def test_nothing_is_restored_under_a_running_server(database, comity, monkeypatch):
+    comity("backup", "b.zip")
+    with serving.running() as server, monkeypatch.context() as patch:
+        patch.setattr("comity.store.database.LEAVING_SECONDS", 0)
+        server.say(INSULT)
+        result = comity("restore", "b.zip", "--replace")
+        assert result.code == 1 and "Stop it first" in result.err
+        assert server.say("you absolute moron", "b")["item"] and len(server.queue()) == 2
+    assert comity("restore", "b.zip", "--replace").code == 0 and rows()["messages"] == []
+
+
+def test_a_backup_of_nothing_does_not_replace_a_good_one(comity, elsewhere):
+    comity("keys", "add", "site")
+    comity("backup", "b.zip")
+    good, _ = Path("b.zip").read_bytes(), elsewhere()
+    assert "the right database?" in comity("backup", "b.zip").err and Path("b.zip").read_bytes() == good
+
+
 def test_a_backup_replaces_no_other_file(comity, home):
     comity("keys", "add", "site")
     assert "is no backup" in comity("backup", home / "comity.db").err

@@ -146,6 +146,11 @@ def test_each_route_needs_its_role(server, moderator):
     assert moderator.post("/v1/channels/a/messages", json={"messages": []}).status_code == 403
 
 
+def test_an_admin_key_does_not_make_a_moderator_an_owner(server, moderator):
+    key = {"Authorization": f"Bearer {server.key}"}
+    assert moderator.post("/console/invitations", json={"role": "owner"}, headers=key).status_code == 403
+
+
 def test_a_new_password_ends_the_other_logins(database, owner, post):
     other = post("login", name="owner_one", password=PASSWORD).browser
     assert owner.put("/console/password", json={"old": "wrong", "new": "x" * 10}).status_code == 400
@@ -234,6 +239,13 @@ def test_a_preview_of_the_servers_rules_spares_channels_with_their_own(server):
         server.say("merch at shop.example", channel=channel)
     found = server.call("POST", "/rules/preview", {"text": "preset = 'comments'"})
     assert (found["flagged_before"], found["flagged_after"]) == (2, 1)
+
+
+def test_a_preview_of_dropping_the_servers_rules_shows_the_default_ones(server):
+    server.call("PUT", "/rules", {"text": "preset = 'comments'"})
+    server.say("merch at shop.example")
+    found = server.call("POST", "/rules/preview", {"text": None})
+    assert (found["flagged_before"], found["flagged_after"]) == (0, 1)
 
 
 def test_the_demo_refuses_a_database(comity):

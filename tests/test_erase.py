@@ -94,6 +94,15 @@ def test_a_name_that_two_accounts_share_is_refused(database, server, comity):
     assert [message["text"] for message in chat(server)] == ["two"]
 
 
+def test_someone_with_the_same_id_on_another_site_is_not_erased(database, server, comity):
+    server.say("one", "sam", "news", author_id="42")
+    server.say("two", "kim", "sport", author_id="42")
+    refused = comity("erase", "sam")
+    assert refused.code == 1 and "In sport, their id 42 is that of kim" in refused.err
+    assert comity("erase", "sam", "--channel", "news").code == 0
+    assert (len(chat(server, "news")), len(chat(server, "sport"))) == (0, 1)
+
+
 def test_one_channel_alone(database, server, comity):
     for channel in ("examplefox", "another"):
         server.say("hello", "sam", channel)

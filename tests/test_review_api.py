@@ -7,6 +7,9 @@ import pytest
 from chatting import noise
 from serving import INSULT, until
 
+from comity.review import decisions
+from comity.review.desk import Desk
+
 pytestmark = pytest.mark.usefixtures("database")
 PENALTIES = "preset = 'twitch'\n[norms.harassment]\naction = 'penalty'"
 
@@ -71,6 +74,15 @@ def test_a_wave_is_one_item(server):
     assert [item["size"] for item in server.queue()] == [2]
 
 
+def test_a_wave_does_not_swallow_items_that_a_moderator_has_worked_on(server):
+    undone, relabelled = (receipt["item"] for receipt in server.post(wave(2)))
+    server.call("DELETE", f"/decisions/{server.decide(undone, 'ban')['id']}")
+    server.call("PUT", f"/queue/{relabelled}/norms", {"norms": ["spoiler"]})
+    server.post(wave(8, 2))
+    sizes = {item["id"]: item["size"] for item in server.queue()}
+    assert (sizes.pop(undone), sizes.pop(relabelled), [*sizes.values()]) == (1, 1, [8])
+
+
 def test_two_moderators_cannot_both_decide(server):
     path = f"/v1/queue/{server.say(INSULT)['item']}/decision"
     with ThreadPoolExecutor(6) as pool:
@@ -103,6 +115,17 @@ def test_an_approved_message_raises_no_later_penalty(server):
         "warn",
         "timeout",
     ]
+
+
+def test_an_approval_and_its_undoing_reach_another_server(server):
+    server.call("PUT", "/rules", {"channel": "examplefox", "text": PENALTIES})
+    elsewhere, approval = Desk(server.store), decisions.Decision("approve", "mod_one")
+    decisions.decide(elsewhere, server.say(INSULT, "a")["item"], approval)
+    mistake = decisions.decide(elsewhere, server.say("you absolute moron", "b")["item"], approval)
+    server.desk.rulings.catch_up()
+    decisions.undo(elsewhere, mistake["id"], "mod_one")
+    server.desk.rulings.catch_up()
+    assert [server.say("you idiot", author)["verdict"]["action"] for author in "ab"] == ["warn", "timeout"]
 
 
 def test_a_missed_message_is_reported_and_relabelled(server):

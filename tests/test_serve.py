@@ -137,6 +137,21 @@ def test_stopping_finishes_what_was_accepted(database, key, stop):
         assert not re.search("Traceback|ERROR|Aborted", process.stdout.read())
 
 
+@pytest.mark.parametrize("database", ["postgresql"], indirect=True)
+def test_a_term_and_a_rule_changed_on_one_server_reach_another(database, key):
+    def flagged(text):
+        said = {"messages": [{"author": f"v{next(numbers)}", "text": text}]}
+        return other.post("/v1/channels/a/messages", json=said).json()["results"][0]["verdict"]["violations"]
+
+    numbers, rules = itertools.count(), "preset = 'twitch'\n[norms.profanity]"
+    with served(key) as (_, one), served(key) as (_, other):
+        assert flagged("what a turnip") == flagged("that was fucking great") == []
+        one.put("/v1/terms", json={"channel": "a", "term": "turnip", "norm": "spoiler"}).raise_for_status()
+        until(lambda: "spoiler" in flagged("what a turnip"), 10)
+        one.put("/v1/rules", json={"text": rules}).raise_for_status()
+        until(lambda: "profanity" in flagged("that was fucking great"), 10)
+
+
 def test_kill_9_during_writes_loses_nothing_that_was_acknowledged(database, key):
     posted, decided, numbers, chance = set(), set(), itertools.count(), random.Random(5)
 

@@ -54,18 +54,18 @@ def test_writers_take_turns_and_a_reader_sees_one_moment(database):
         assert (reader.scalar(select(revision)), one.revision()) == (0, 40)
 
 
-def test_an_id_that_another_server_has_just_stored_is_a_duplicate(database, monkeypatch):
-    posts = [intake.Post("examplefox", Message("a", INSULT, id=name)) for name in "12"]
-    with Store() as store:
-        one, other, judge = Desk(store), Desk(store), intake.judge_chat
+def test_ids_that_another_server_keeps_storing_first_are_duplicates(database, monkeypatch):
+    posts = [intake.Post("examplefox", Message("a", INSULT, id=name)) for name in "123"]
+    with Store() as store, Store() as others:
+        one, other, write, ahead = Desk(store), Desk(others), store.write, iter(posts)
+        one.communities.channel("examplefox")
 
-        def overtaken(*arguments, **options):
-            monkeypatch.setattr(intake, "judge_chat", judge)
-            intake.take(other, posts[:1])
-            return judge(*arguments, **options)
+        def overtaken():
+            intake.take(other, [next(ahead)])
+            return write()
 
-        monkeypatch.setattr(intake, "judge_chat", overtaken)
-        assert [receipt["duplicate"] for receipt in intake.take(one, posts)] == [True, False]
+        monkeypatch.setattr(store, "write", overtaken)
+        assert [receipt["duplicate"] for receipt in intake.take(one, posts)] == [True, True, False]
 
 
 @pytest.mark.parametrize("url", ["mysql://me:hunter2@db/comity", "sqlite://", "comity.db"])

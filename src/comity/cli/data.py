@@ -54,7 +54,7 @@ def restore(
     replace: Annotated[bool, typer.Option("--replace", help="Delete the data that is there now.")] = False,
     database: DatabaseOption = None,
 ) -> None:
-    """Load a backup into either kind of database. Stop its servers first."""
+    """Load a backup into either kind of database. It is refused while a server runs on that."""
     from comity.store import backup as backups
     from comity.store.database import Store
 

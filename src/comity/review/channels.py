@@ -11,6 +11,8 @@ from comity.store import messages as stored
 from comity.store.database import upsert
 from comity.store.schema import channels, items, messages, watches
 
+MOST_STATEMENTS = 500
+
 
 def list_channels(desk: Desk) -> list[dict[str, Any]]:
     waiting = select(func.count()).where(items.c.channel == channels.c.name, items.c.state == "pending")
@@ -41,11 +43,10 @@ def unwatch(desk: Desk, channel: str, account: str, actor: str) -> None:
 
 
 def list_watches(desk: Desk, channel: str) -> list[dict[str, Any]]:
+    """For the whole server, those of all channels."""
+    query = select(watches).where(watches.c.channel == channel) if channel else select(watches)
     with desk.store.read() as connection:
-        rows = connection.execute(
-            select(watches).where(watches.c.channel == channel).order_by(watches.c.created)
-        )
-        return [dict(row) for row in rows.mappings()]
+        return list(map(dict, connection.execute(query.order_by(watches.c.created)).mappings()))
 
 
 def recent_rows(connection: Connection, channel: str, limit: int) -> Sequence[Row[Any]]:

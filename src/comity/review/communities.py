@@ -22,6 +22,7 @@ from comity.moderator import Moderator
 from comity.review.learning.correction import CorrectedModerator
 from comity.review.learning.stored import Learned, Version, base_of, read_learned
 from comity.rules.file import parse_rules
+from comity.rules.norms import CHANNEL_NORMS
 from comity.rules.rules import Rules
 from comity.store import schema
 from comity.store.database import Store, upsert
@@ -63,6 +64,8 @@ class Communities:
         self.model = model_folder.load(model)
         self.base = base_of(self.model, effort)
         self.default_rules = rules
+        #: All that an item or a term can be said to break.
+        self.norms = (*self.model.names, *CHANNEL_NORMS)
         self._from_options = Moderator(rules, model, effort, Lexicon()).rules if rules else None
         self._stored = _Stored()
         self._built: dict[object, Moderator] = {}
@@ -105,9 +108,9 @@ class Communities:
         """A channel has only what it has learned itself."""
         return self._stored.learned.get(name, Learned())
 
-    def trying(self, name: str, rules: str | None) -> Moderator:
-        """The channel's moderator as it would be with another rules text, or with none of its own."""
-        return self._build(name, self._rules_for(name, rules))
+    def trying(self, name: str, changed: str, text: str | None) -> Moderator:
+        """A channel's moderator as it would be if it or the server, `changed`, had other rules or none."""
+        return self._build(name, _in_force(self._stored.rules | {changed: text}, name))
 
     def channel(self, name: str) -> Channel:
         """The live channel. A new name is added to the store."""
@@ -143,16 +146,13 @@ class Communities:
             channel.category = row.category
         return channel
 
-    def _rules_for(self, name: str, own: str | None) -> str | None:
-        return own if own is not None or name == EVERYWHERE else self._stored.rules.get(EVERYWHERE)
-
     def terms(self, name: str) -> tuple[Term, ...]:
         """All that have been decided on and that bear on a channel."""
         own = self._stored.terms.get(name, ()) if name != EVERYWHERE else ()
         return (*self._stored.shared, *self._stored.terms.get(EVERYWHERE, ()), *own)
 
     def _shared(self, name: str) -> Moderator:
-        rules = self._rules_for(name, self._stored.rules.get(name))
+        rules = _in_force(self._stored.rules, name)
         key = name == EVERYWHERE, rules, self.terms(name), self.learned(name)
         if key not in self._built:
             self._built[key] = self._build(name, rules)
@@ -170,6 +170,10 @@ class Communities:
         if version:
             return CorrectedModerator(rules, self._model, self.effort, lexicon, version.correction)
         return Moderator(rules, self._model, self.effort, lexicon)
+
+
+def _in_force(rules: dict[str, str | None], name: str) -> str | None:
+    return rules.get(EVERYWHERE) if rules.get(name) is None else rules[name]
 
 
 def _read(connection: Connection, stamp: object) -> _Stored:

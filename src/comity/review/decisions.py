@@ -12,9 +12,8 @@ from comity.review import queue
 from comity.review.desk import Desk
 from comity.review.items import joined, new_item
 from comity.rules.actions import LONGEST_TIMEOUT
-from comity.rules.norms import CHANNEL_NORMS, check_norm
+from comity.rules.norms import check_norm
 from comity.store import audit
-from comity.store import messages as stored
 from comity.store.schema import decisions, items, messages
 
 Ruling = Literal["approve", "remove", "warn", "timeout", "ban"]
@@ -42,8 +41,8 @@ class Decision:
 def decide(desk: Desk, item_id: int, decision: Decision) -> dict[str, Any]:
     """Of two moderators who decide one item, the second gets a `Conflict`."""
     with desk.store.write() as connection:
-        row, subjects = record(desk, connection, item_id, decision)
-    _learn(desk, row, subjects, standing=True)
+        row, _ = record(desk, connection, item_id, decision)
+    desk.rulings.apply([item_id])
     queue.announce(desk, [item_id])
     return queue.as_json(row)
 
@@ -83,8 +82,7 @@ def undo(desk: Desk, decision_id: int, actor: str) -> None:
     """The item is pending again, and the decision counts neither as a strike nor as a label."""
     with desk.store.write() as connection:
         row = retract(desk, connection, decision_id, actor)
-        subjects = queue.messages_of(connection, row.item_id)
-    _learn(desk, row, subjects, standing=False)
+    desk.rulings.apply([row.item_id])
     queue.announce(desk, [row.item_id])
 
 
@@ -105,7 +103,7 @@ def retract(desk: Desk, connection: Connection, decision_id: int, actor: str) ->
 def relabel(desk: Desk, item_id: int, norms: Sequence[str], actor: str) -> None:
     """Say which norms an item really breaks."""
     for norm in norms:
-        check_norm(norm, (*desk.communities.model.names, *CHANNEL_NORMS))
+        check_norm(norm, desk.communities.norms)
     with desk.store.write() as connection:
         changed = items.update().where(items.c.id == item_id).values(norms=joined(norms), relabelled=True)
         if (channel := connection.scalar(changed.returning(items.c.channel))) is None:
@@ -126,15 +124,3 @@ def report(desk: Desk, channel: str, message_id: str, actor: str) -> int:
         audit.record(connection, actor, "report", channel, item=item_id)
     queue.announce(desk, [item_id])
     return item_id
-
-
-def _learn(desk: Desk, decision: Row[Any], subjects: Sequence[Row[Any]], standing: bool) -> None:
-    """Let a moderator's decision bear on the live channel's penalties and risks."""
-    if decision.source != "moderator" or not decision.channel:
-        return
-    channel = desk.communities.channel(decision.channel)
-    for message in map(stored.as_message, subjects):
-        if decision.action == "approve":
-            channel.pardon(message, standing)
-        else:
-            channel.upheld(message, standing)

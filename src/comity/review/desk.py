@@ -13,6 +13,7 @@ from comity.message import Removal
 from comity.model.scorer import Effort
 from comity.review.communities import Communities
 from comity.review.events import Changes, Events
+from comity.review.rulings import Rulings
 from comity.store import audit
 from comity.store.database import Store
 
@@ -42,6 +43,7 @@ class Desk:
     ) -> None:
         self.store = store
         self.communities = Communities(store, rules, model, effort)
+        self.rulings = Rulings(store, self.communities)
         self.events = Events()
         self.hooks: list[Hooks] = []
         #: Held from looking for a message's id until that message is stored.

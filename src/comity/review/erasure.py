@@ -1,11 +1,11 @@
 """Erasing a person: their messages, their watches, and their name in what others wrote."""
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, Table, false, or_, select, true
+from sqlalchemy import ColumnElement, Connection, Row, Table, false, or_, select, true
 
 from comity.errors import InputError, StoreError
 from comity.lexicon import storage
@@ -138,7 +138,20 @@ def _identify(connection: Connection, wanted: str, channel: str | None) -> tuple
         listed = ", ".join(sorted({f"{row.account} (in {row.channel})" for row in with_ids}))
         raise InputError(f"Several accounts have this name: {listed}. Give the id of one.")
     accounts = {row.account for row in found}
-    return accounts, {wanted, *accounts, *(row.author for row in (people(*accounts) if accounts else ()))}
+    known = list(people(*accounts)) if accounts else []
+    _check_same_person(known, {row.channel for row in found})
+    return accounts, {wanted, *accounts, *(row.author for row in known)}
+
+
+def _check_same_person(known: Sequence[Row[Any]], channels: set[str]) -> None:
+    """Each site numbers its own accounts, so beyond these channels an id may be someone else's."""
+    names = {_plain(row.author) for row in known if row.channel in channels}
+    theirs = {row.channel for row in known if _plain(row.author) in names}
+    if other := next((row for row in known if row.channel not in theirs), None):
+        raise InputError(
+            f"In {other.channel}, their id {other.account} is that of {other.author}. If that is the same "
+            "person, give the id. If not, add --channel."
+        )
 
 
 def _mentions(connection: Connection, others: ColumnElement[bool], names: _Names) -> Iterator[int]:

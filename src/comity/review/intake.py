@@ -21,6 +21,7 @@ from comity.store.columns import storable
 from comity.store.schema import messages
 
 _Key = tuple[str, str | None]
+_Receipts = dict[_Key, dict[str, Any]]
 _MOST_UNSTORED, _LOOKED_UP_AT_ONCE = 5000, 50
 _NAMED = select(messages).where(
     messages.c.channel.in_(bindparam("channels")), messages.c.external_id.in_(bindparam("ids"))
@@ -48,10 +49,17 @@ def take(desk: Desk, posts: Sequence[Post]) -> list[dict[str, Any]]:
     now = time.time()
     posts = [post._replace(event=_completed(post.event, now)) for post in posts]
     with desk.taking:
+        with desk.store.read() as connection:
+            known = _known(connection, posts)
+        _judge(desk, list(_new(posts, known).values()))
         try:
-            filing, new = _store(desk, posts, now)
+            with desk.store.write() as connection:
+                filing, new = _file(desk, connection, posts, known, now)
         except IntegrityError:  # another server has just stored one of these ids
-            filing, new = _store(desk, posts, now)
+            with desk.store.write() as connection:
+                filing, new = _file(desk, connection, posts, known | _known(connection, posts), now)
+        for stored_now in filing.receipts:
+            desk.unstored.pop(stored_now, None)
     filing.announce()
     return [
         {"item": filing.settled[place]}
@@ -61,24 +69,24 @@ def take(desk: Desk, posts: Sequence[Post]) -> list[dict[str, Any]]:
     ]
 
 
-def _store(desk: Desk, posts: Sequence[Post], now: float) -> tuple["_Filing", dict[int, Post]]:
-    """Also return the posts that were new, by place."""
-    known = _known(desk, posts)
+def _new(posts: Sequence[Post], known: _Receipts) -> dict[int, Post]:
+    """The removals, and the first message with each unknown id, by place."""
     fresh: dict[_Key | int, int] = {}
     for place, post in enumerate(posts):
         if (key := _key(post)) not in known:
             fresh.setdefault(key or place, place)
-    new = {place: posts[place] for place in fresh.values()}
-    _judge(desk, list(new.values()))
-    filing = _Filing(desk, now, known)
-    with desk.store.write() as connection:
-        for chatting, run in groupby(new.items(), lambda pair: isinstance(pair[1].event, Message)):
-            if chatting:
-                filing.add_messages(connection, [(post, desk.unstored[_key(post)]) for _, post in run])
-            else:
-                filing.add_removals(connection, dict(run))
-    for key in filing.receipts:
-        desk.unstored.pop(key, None)
+    return {place: posts[place] for place in fresh.values()}
+
+
+def _file(
+    desk: Desk, connection: Connection, posts: Sequence[Post], known: _Receipts, now: float
+) -> tuple["_Filing", dict[int, Post]]:
+    filing, new = _Filing(desk, now, dict(known)), _new(posts, known)
+    for chatting, run in groupby(new.items(), lambda pair: isinstance(pair[1].event, Message)):
+        if chatting:
+            filing.add_messages(connection, [(post, desk.unstored[_key(post)]) for _, post in run])
+        else:
+            filing.add_removals(connection, dict(run))
     return filing, new
 
 
@@ -107,22 +115,21 @@ def _key(post: Post) -> _Key | None:
     return (post.channel, post.event.id) if isinstance(post.event, Message) else None
 
 
-def _known(desk: Desk, posts: Sequence[Post]) -> dict[_Key, dict[str, Any]]:
+def _known(connection: Connection, posts: Sequence[Post]) -> _Receipts:
     keys, known = sorted(filter(None, map(_key, posts))), {}
-    with desk.store.read() as connection:
-        # A query tries each of its ids in each of its channels.
-        for start in range(0, len(keys), _LOOKED_UP_AT_ONCE):
-            channels, ids = zip(*keys[start : start + _LOOKED_UP_AT_ONCE], strict=True)
-            for row in connection.execute(_NAMED, {"channels": list(set(channels)), "ids": ids}):
-                receipt = {"id": row.external_id, "verdict": row.verdict, "item": row.item_id}
-                known[row.channel, row.external_id] = receipt
+    # A query tries each of its ids in each of its channels.
+    for start in range(0, len(keys), _LOOKED_UP_AT_ONCE):
+        channels, ids = zip(*keys[start : start + _LOOKED_UP_AT_ONCE], strict=True)
+        for row in connection.execute(_NAMED, {"channels": list(set(channels)), "ids": ids}):
+            receipt = {"id": row.external_id, "verdict": row.verdict, "item": row.item_id}
+            known[row.channel, row.external_id] = receipt
     return known
 
 
 class _Filing:
     """The writes of one batch, and what they changed."""
 
-    def __init__(self, desk: Desk, now: float, receipts: dict[_Key, dict[str, Any]]) -> None:
+    def __init__(self, desk: Desk, now: float, receipts: _Receipts) -> None:
         self._desk, self._now, self.receipts = desk, now, receipts
         self.settled: dict[int, int | None] = {}
         self._changes = Changes()

@@ -4,14 +4,22 @@ import time
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from sqlalchemy import Connection, Row, func, select
+from sqlalchemy import Connection, Row, and_, exists, func, select
 
 from comity.chat.penalties import IN_DANGER
 from comity.chat.verdict import ChatVerdict
-from comity.store.schema import items, messages
+from comity.store.schema import decisions, items, messages
+from comity.store.schema_annotation import annotations
 
 # A wave's item shows and acts on this many messages. Further ones start another.
 MOST_IN_AN_ITEM = 1000
+# Merging deletes an item with its labels, its undone decisions and any lifts that are yet to be sent.
+_UNTOUCHED = and_(
+    items.c.state == "pending",
+    ~items.c.relabelled,
+    ~exists().where(decisions.c.item_id == items.c.id),
+    ~exists().where(annotations.c.item_id == items.c.id),
+)
 
 
 def joined(norms: Iterable[str]) -> str:
@@ -68,7 +76,7 @@ def file(connection: Connection, message: Row[Any], verdict: ChatVerdict) -> tup
         .where(
             messages.c.external_id.in_([other.id for other in verdict.wave.earlier[-MOST_IN_AN_ITEM + 1 :]])
         )
-        .where(items.c.id.is_(None) | ((items.c.state == "pending") & (items.c.urgency < IN_DANGER)))
+        .where(items.c.id.is_(None) | (_UNTOUCHED & (items.c.urgency < IN_DANGER)))
     )
     return item_id, move(connection, connection.execute(earlier).all(), item_id)
 

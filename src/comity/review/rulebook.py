@@ -31,21 +31,19 @@ def put_rules(
     desk: Desk, channel: str, text: str | None, actor: str, version: int | None = None
 ) -> dict[str, Any]:
     """:param version: the version that was edited. If another has been saved since, nothing changes."""
-    desk.communities.trying(channel, text)
+    desk.communities.trying(channel, channel, text)
     with desk.changing(actor, "change rules", channel) as connection:
         if version is not None and version != get_rules(desk, channel)["version"]:
             raise Conflict("Someone else has changed these rules since you read them.")
-        connection.execute(
-            rules.insert().values(channel=channel, text=text, created=time.time(), actor=actor)
-        )
-    return get_rules(desk, channel)
+        added = rules.insert().values(channel=channel, text=text, created=time.time(), actor=actor)
+        return {"channel": channel, "text": text, "version": connection.scalar(added.returning(rules.c.id))}
 
 
 def preview(
     desk: Desk, channel: str, text: str | None, knowledge: Sequence[str] | None = None
 ) -> dict[str, Any]:
     """Replay recent chat under the present rules and under others, and give the verdicts that differ."""
-    desk.communities.trying(channel, text)
+    desk.communities.trying(channel, channel, text)
     with desk.store.read() as connection:
         rows = recent_rows(connection, channel, MESSAGES_PREVIEWED)
         settings = {row.name: row for row in connection.execute(select(channels))}
@@ -53,7 +51,7 @@ def preview(
     # The server's rules reach only those channels that have none of their own.
     reached = [name for name in present if name == channel or get_rules(desk, name)["text"] is None]
     one_of_each = {present[name]: name for name in reached}
-    tried = {moderator: desk.communities.trying(name, text) for moderator, name in one_of_each.items()}
+    tried = {alike: desk.communities.trying(name, channel, text) for alike, name in one_of_each.items()}
     proposed = present | {name: tried[present[name]] for name in reached}
     before = _replayed(rows, settings, present, None)
     after = _replayed(rows, settings, proposed, knowledge)

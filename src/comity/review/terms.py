@@ -12,7 +12,7 @@ from comity.lexicon.overlay import undisguised
 from comity.lexicon.terms import State, Term
 from comity.review.channels import recent_rows
 from comity.review.desk import Desk
-from comity.rules.norms import CHANNEL_NORMS, check_norm
+from comity.rules.norms import check_norm
 from comity.store import messages as stored
 from comity.store.database import upsert
 from comity.store.schema import messages, term_examples, terms
@@ -50,7 +50,7 @@ def set_term(
     term, now = _spelled(desk, channel, written), time.time()
     values: dict[str, Any] = {"state": state, "until": until, "decided": now}
     if norm:
-        values["norm"] = check_norm(norm, (*desk.communities.model.names, *CHANNEL_NORMS))
+        values["norm"] = check_norm(norm, desk.communities.norms)
     with desk.changing(actor, f"set term {state}", channel, term=term.term) as connection:
         new = {"channel": channel, "term": term.term, "norm": term.norm, "origin": "user", "created": now}
         put = upsert(connection, terms).values(new | values)

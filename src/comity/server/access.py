@@ -76,6 +76,13 @@ def allowed(request: Request, caller: Caller, scope: str) -> Caller:
     return caller
 
 
+async def _as_owner(request: Request) -> User:
+    """No key will do, so that none can make further keys or invite an owner."""
+    user = await by_login(request)
+    allowed(request, Caller(user.name, _SCOPES_OF[user.role]), "admin")
+    return user
+
+
 def needs(scope: str) -> Any:
     async def check(request: Request, _: Annotated[object, Security(_BEARER)]) -> Caller:
         return await identify(request, scope)
@@ -88,3 +95,4 @@ Chatter = Annotated[Caller, needs("chat")]
 Reviewer = Annotated[Caller, needs("review")]
 Admin = Annotated[Caller, needs("admin")]
 Person = Annotated[User, Depends(by_login)]
+Owner = Annotated[User, Depends(_as_owner)]

@@ -63,6 +63,7 @@ class Service:
         self._read_keys()
         self.every(1, self._read_keys)
         self.every(1, desk.communities.refresh)
+        self.every(1, desk.rulings.catch_up)
         self.every(2, lambda: self.metrics.save_refusals(desk.store))
         self.every(
             min(limits.keep, 60), lambda: expire(desk.store, limits.keep, time.time(), self.stopping.is_set)

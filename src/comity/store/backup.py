@@ -30,6 +30,8 @@ def back_up(store: Store, path: Path) -> dict[str, int]:
     """Save the database as it is at one moment, while servers go on writing. Return the rows by table."""
     if path.exists() and path.stat().st_size and not _is_backup(path):
         raise InputError(f"{path} is there already and is no backup. Name another file.")
+    if _is_backup(path) and _is_empty(store):
+        raise Conflict(f"There is no data in {store.name}, so {path} is kept. Is it the right database?")
     manifest = {"format": FORMAT, "comity": __version__, "created": time.time()}
     with replacing(path) as draft:
         draft.touch(mode=0o600)
@@ -50,7 +52,7 @@ def restore(store: Store, path: Path, actor: str, replace: bool = False) -> dict
         if manifest["format"] != FORMAT or manifest["version"] not in upgrades.known_versions():
             raise InputError(f"{path} was made by a newer Comity ({manifest['comity']}). Upgrade Comity.")
         lexicon.write_bytes(archive.read(_LEXICON))
-        with store.write(migrating=True) as connection:
+        with store.write(migrating=True, alone=True) as connection:
             if not replace:
                 _check_empty(store, connection, storage.load(lexicon))
             dump.load(connection, archive, manifest)
@@ -66,6 +68,11 @@ def _check_empty(store: Store, connection: Connection, terms: Lexicon) -> None:
         raise Conflict(f"There is data in {store.name} already. {fix}")
     if not set(storage.load_user()) <= set(terms):
         raise Conflict(f"There is another lexicon in {storage.user_path()} already. {fix}")
+
+
+def _is_empty(store: Store) -> bool:
+    with store.read() as connection:
+        return not dump.holds_data(connection) and not list(storage.load_user())
 
 
 def _is_backup(path: Path) -> bool:

@@ -1,6 +1,7 @@
 """Opening the database, bringing it up to date, and its transactions."""
 
 import os
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -10,16 +11,22 @@ from typing import Any
 from sqlalchemy import URL, Connection, Table, create_engine, event, exc, make_url, select
 from sqlalchemy.dialects import postgresql, sqlite
 
-from comity.errors import StoreError
+from comity.errors import Conflict, StoreError
 from comity.files import home
 from comity.store import upgrades
 from comity.store.schema import revision
 
 WAIT_SECONDS = 20
+# A program that has just ended may seem to be connected for this long.
+LEAVING_SECONDS = 3
 # The last setting frees the turn of a server whose machine has vanished.
 _POSTGRES_TURN = (
     f"SET LOCAL lock_timeout = '{WAIT_SECONDS}s'; SELECT pg_advisory_xact_lock({0x636F6D697479});"
     "SET LOCAL idle_in_transaction_session_timeout = '60s'"
+)
+_OTHER_CLIENTS = (
+    "SELECT 1 FROM pg_stat_activity WHERE datname = current_database() AND usename = session_user "
+    "AND backend_type = 'client backend' AND pid <> pg_backend_pid()"
 )
 _POSTGRES_DEFAULTS = {"connect_timeout": "5", "tcp_user_timeout": "20000", "client_encoding": "utf8"}
 _FIXES = {
@@ -101,8 +108,13 @@ class Store:
             yield connection
 
     @contextmanager
-    def write(self, migrating: bool = False) -> Iterator[Connection]:
-        """One transaction. It is on disk when the block ends. All other writers wait for it."""
+    def write(self, migrating: bool = False, alone: bool = False) -> Iterator[Connection]:
+        """One transaction. It is on disk when the block ends. All other writers wait for it.
+
+        :param alone: refuse while any other program, such as a server, has the database open.
+        """
+        if alone:
+            self.engine.dispose()
         if not self._turn.acquire(timeout=WAIT_SECONDS):
             raise StoreError(f"The database {self.name} has been busy for {WAIT_SECONDS} seconds.")
         try:
@@ -111,6 +123,8 @@ class Store:
                     # SQLite alters a table by dropping it for a copy, which would delete what points there.
                     connection.detach()
                     connection.exec_driver_sql("PRAGMA foreign_keys=OFF")
+                if alone and not (_claim_sqlite if self.is_sqlite else _alone_on_postgres)(connection):
+                    raise Conflict(f"A server or another program is using {self.name}. Stop it first.")
                 connection.exec_driver_sql("BEGIN IMMEDIATE" if self.is_sqlite else _POSTGRES_TURN)
                 yield connection
                 connection.commit()
@@ -169,6 +183,32 @@ class Store:
 def upsert(connection: Connection, table: Table) -> sqlite.Insert | postgresql.Insert:
     """An insert that has `on_conflict_do_update` and `on_conflict_do_nothing`."""
     return (sqlite if connection.dialect.name == "sqlite" else postgresql).insert(table)
+
+
+def _claim_sqlite(connection: Connection) -> bool:
+    """Every open connection holds a shared lock on the file. This one then keeps all others out."""
+    connection.detach()
+    connection.exec_driver_sql(f"PRAGMA busy_timeout={LEAVING_SECONDS * 1000}")
+    connection.exec_driver_sql("PRAGMA locking_mode=EXCLUSIVE")
+    try:
+        connection.exec_driver_sql("BEGIN IMMEDIATE")
+    except exc.OperationalError as error:
+        if getattr(error.orig, "sqlite_errorname", "") != "SQLITE_BUSY":
+            raise
+        return False
+    connection.commit()
+    return True
+
+
+def _alone_on_postgres(connection: Connection) -> bool:
+    """Other roles do not count, since monitoring has its own."""
+    deadline = time.monotonic() + LEAVING_SECONDS
+    while connection.exec_driver_sql(_OTHER_CLIENTS).first():
+        connection.rollback()  # a transaction sees the list as it first was
+        if time.monotonic() > deadline:
+            return False
+        time.sleep(0.05)
+    return True
 
 
 def _set_up_sqlite(connection: Any, _: object) -> None:

@@ -8,6 +8,7 @@ from sqlalchemy import Connection, Row, exists, func, select
 
 from comity.errors import Conflict, InputError, NotFound
 from comity.review import queue
+from comity.review.channels import MOST_STATEMENTS
 from comity.review.desk import Desk
 from comity.rules.norms import GROUPS, check_norm
 from comity.store import messages as stored
@@ -19,7 +20,6 @@ STAGES, DONE = (1, 2, 3), 4
 ANNOTATORS = 3
 # The paper's 15, in which a threat is harassment.
 NORMS = tuple(norm for norms in GROUPS.values() for norm in norms if norm != "threat")
-MOST_STATEMENTS = 500
 LABELLED = annotations.c.norms.is_not(None)
 REMOVAL = queue.STANDING & (decisions.c.action != "approve")
 

@@ -24,7 +24,9 @@ from comity.server.service import TheService
 from comity.store.schema import EVERYWHERE
 
 router = APIRouter(tags=["settings"])
-Knowledge = Annotated[list[Annotated[Text, Field(max_length=1000)]], Field(max_length=500)]
+Knowledge = Annotated[
+    list[Annotated[Text, Field(max_length=1000)]], Field(max_length=channels.MOST_STATEMENTS)
+]
 
 
 class ChannelChange(Body):

@@ -1,15 +1,14 @@
 """What the queue's page needs besides /v1: chat and watches across channels, and whom a wave holds."""
 
 from fastapi import APIRouter
-from sqlalchemy import select
 
 from comity.review import channels, waves
-from comity.rules.norms import CHANNEL_NORMS, DESCRIPTIVE
+from comity.rules.norms import DESCRIPTIVE
 from comity.server.access import Reviewer
 from comity.server.api.shapes import Body, Community, Id, Json, Name
 from comity.server.service import TheService
 from comity.store import messages as stored
-from comity.store.schema import watches
+from comity.store.schema import EVERYWHERE
 
 router = APIRouter()
 _LINES_SHOWN = 100
@@ -21,13 +20,11 @@ class Spared(Body):
 
 @router.get("/norms")
 async def get_norms(service: TheService, _: Reviewer) -> list[str]:
-    return [
-        name for name in (*service.desk.communities.model.names, *CHANNEL_NORMS) if name not in DESCRIPTIVE
-    ]
+    return [name for name in service.desk.communities.norms if name not in DESCRIPTIVE]
 
 
 @router.get("/chat")
-def get_chat(service: TheService, _: Reviewer, channel: Community = "") -> list[Json]:
+def get_chat(service: TheService, _: Reviewer, channel: Community = EVERYWHERE) -> list[Json]:
     with service.desk.store.read() as connection:
         rows = channels.recent_rows(connection, channel, _LINES_SHOWN)
     return [stored.as_json(row) | {"channel": row.channel} for row in rows if row.source != "feedback"]
@@ -35,8 +32,7 @@ def get_chat(service: TheService, _: Reviewer, channel: Community = "") -> list[
 
 @router.get("/watches")
 def get_watches(service: TheService, _: Reviewer) -> list[Json]:
-    with service.desk.store.read() as connection:
-        return list(map(dict, connection.execute(select(watches).order_by(watches.c.created)).mappings()))
+    return channels.list_watches(service.desk, EVERYWHERE)
 
 
 @router.get("/waves/{item}")

@@ -3,12 +3,12 @@
 from fastapi import APIRouter
 from pydantic import Field
 
-from comity.server.access import Person, needs
+from comity.server.access import Owner
 from comity.server.api.shapes import Body, Id, Json, Name
 from comity.server.service import TheService
 from comity.store import keys, users
 
-router = APIRouter(dependencies=[needs("admin")])
+router = APIRouter()
 
 
 class Invitation(Body):
@@ -21,7 +21,7 @@ class Key(Body):
 
 
 @router.get("/access")
-def get_access(service: TheService, _: Person) -> Json:
+def get_access(service: TheService, _: Owner) -> Json:
     with service.desk.store.read() as connection:
         return users.list_people(connection) | {
             "keys": keys.list_keys(connection),
@@ -30,25 +30,25 @@ def get_access(service: TheService, _: Person) -> Json:
 
 
 @router.post("/invitations")
-def invite(body: Invitation, service: TheService, owner: Person) -> Json:
+def invite(body: Invitation, service: TheService, owner: Owner) -> Json:
     return {"token": users.invite(service.desk.store, body.role, owner)}
 
 
 @router.delete("/invitations/{invitation}", status_code=204)
-def withdraw(invitation: Id, service: TheService, owner: Person) -> None:
+def withdraw(invitation: Id, service: TheService, owner: Owner) -> None:
     users.withdraw(service.desk.store, invitation, owner.name)
 
 
 @router.delete("/people/{person}", status_code=204)
-def remove_person(person: Id, service: TheService, owner: Person) -> None:
+def remove_person(person: Id, service: TheService, owner: Owner) -> None:
     users.remove_user(service.desk.store, person, owner)
 
 
 @router.post("/keys")
-def add_key(body: Key, service: TheService, owner: Person) -> Json:
+def add_key(body: Key, service: TheService, owner: Owner) -> Json:
     return {"key": keys.add_key(service.desk.store, body.name, body.scopes, owner.name)}
 
 
 @router.delete("/keys", status_code=204)
-def revoke_key(name: Name, service: TheService, owner: Person) -> None:
+def revoke_key(name: Name, service: TheService, owner: Owner) -> None:
     keys.revoke_key(service.desk.store, name, owner.name)
