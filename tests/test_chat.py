@@ -250,16 +250,12 @@ def test_the_window_holds_two_minutes_and_starts_afresh_when_the_clock_does(chan
 def test_a_window_is_bounded_and_leaves_nothing_behind(channel, monkeypatch):
     monkeypatch.setattr(window, "MOST_MESSAGES", 50)
     texts = [f"@{noise(n % 70)} {INSULT} {noise(n, 9)}" if n % 9 else noise(n, 30) for n in range(400)]
-    channel.check_many(Message(noise(n % 90), text, n / 100) for n, text in enumerate(texts))
+    channel.check_many(Message(noise(n % 90), text, n / 100, f"m{n}") for n, text in enumerate(texts))
     assert len(channel.recent()) == 50
     channel.check(Message("last", "hi", 900))
-    kept = channel._window
-    assert [len(part) for part in (kept.by_author, kept.names, kept.attackers, kept._copies._groups)] == [
-        1,
-        1,
-        0,
-        1,
-    ]
+    kept = channel.context._window
+    parts = kept.by_author, kept.by_name, kept._by_id, kept._attackers, kept._copies._groups
+    assert list(map(len, parts)) == [1, 1, 0, 0, 1]
 
 
 def test_regulars_outlast_a_flood_of_strangers():

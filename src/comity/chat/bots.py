@@ -37,15 +37,14 @@ class HouseBots:
         self._command: tuple[str, float] | None = None
         self._tallies: dict[str, list[int]] = {}
 
-    def is_bot(self, message: Message, time: float) -> bool:
+    def is_bot(self, message: Message, account: str, time: float) -> bool:
         # Where there are ids, names can be chosen freely.
-        self._roles_reported |= bool(message.roles) or message.author_id is not None
-        if self._roles_reported:
+        if self._roles_reported or message.roles or message.author_id is not None:
+            self._roles_reported = True
             return False
-        account = message.account
         if message.text.startswith("!"):
             self._command = account, time
-        elif self._answers(message, time):
+        elif self._command and self._command[0] != account and _answers(message, time - self._command[1]):
             self._command = None
             refreshed(self._tallies, account, [0, 0], _CANDIDATES)[0] += 1
         if tally := self._tallies.get(account):
@@ -54,8 +53,6 @@ class HouseBots:
                 return True
         return account in KNOWN_BOTS
 
-    def _answers(self, message: Message, time: float) -> bool:
-        if not self._command or len(message.text) < _ANSWER_CHARACTERS:
-            return False
-        asker, asked = self._command
-        return asker != message.account and time - asked <= _ANSWER_SECONDS
+
+def _answers(message: Message, delay: float) -> bool:
+    return delay <= _ANSWER_SECONDS and len(message.text) >= _ANSWER_CHARACTERS

@@ -37,15 +37,23 @@ class CopyIndex:
     def add(self, skeleton: str, author: str) -> Copies:
         if not (group := self._groups.get(skeleton)):
             keys = _keys(skeleton)
-            candidates = dict.fromkeys(filter(None, map(self._groups.get, keys)))
-            alike = (g for g in candidates if likeness(skeleton, g.skeleton) >= _LIKENESS)
-            group = next(alike, None) or Copies(skeleton)
+            group = self._alike(skeleton, keys) or Copies(skeleton)
             if len(group.keys) < _MOST_KEYS:
                 group.keys += keys
-                self._groups.update(dict.fromkeys(keys, group))
+                for key in keys:
+                    self._groups[key] = group
         group.size += 1
         group.authors[author] = group.authors.get(author, 0) + 1
         return group
+
+    def _alike(self, skeleton: str, keys: list[str | int]) -> Copies | None:
+        unlike: list[Copies] = []
+        for group in filter(None, map(self._groups.get, keys)):
+            if group not in unlike:
+                if likeness(skeleton, group.skeleton) >= _LIKENESS:
+                    return group
+                unlike.append(group)
+        return None
 
     def drop(self, group: Copies, author: str) -> None:
         group.size -= 1
@@ -60,5 +68,5 @@ def _keys(skeleton: str) -> list[str | int]:
     """The whole, its two ends and the extreme hashes of its word pairs. Noise seldom changes them all."""
     if len(skeleton) < _SHORTEST_NEAR:
         return [skeleton]
-    pairs = sorted(crc32(f"{a} {b}".encode(errors="replace")) for a, b in pairwise(skeleton.split()))
+    pairs = sorted(map(crc32, map(b" ".join, pairwise(skeleton.encode(errors="replace").split()))))
     return [skeleton, f"<{skeleton[:12]}", f">{skeleton[-12:]}", *pairs[:2], *pairs[-1:]]

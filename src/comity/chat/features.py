@@ -2,7 +2,8 @@
 
 from operator import attrgetter, itemgetter
 
-from comity.chat.window import Line, Window
+from comity.chat.shape import Shape
+from comity.chat.window import Line
 from comity.rules.norms import SCORES
 
 _COUNTS = (
@@ -27,28 +28,30 @@ FEATURES = (*TEXT, *CHAT, *PRECEDENT)
 _PRIVILEGED = frozenset(("broadcaster", "moderator", "staff", "bot", "vip"))
 
 
-def of_text(line: Line, scores: dict[str, float], advert: bool, foreign: bool) -> list[float]:
-    shape = line.shape
+def of_text(shape: Shape, scores: dict[str, float], advert: bool, foreign: bool) -> list[float]:
     return [
         *_scores(scores),
         *_counts(shape),
         shape.capitals / (shape.letters + 1),
         shape.symbols / (shape.prose + 1),
         len(shape.skeleton) / (shape.length + 1),
-        len(shape.mentions),
+        shape.mentions,
         advert,
         foreign,
     ]
 
 
-def of_chat(line: Line, window: Window, repeats: float, wave: bool, others: int, sore: bool) -> list[float]:
-    """:param others: how many others have just attacked the person whom this message attacks."""
-    roles, own, copies = line.roles, window.by_author[line.author], line.copies
+def of_chat(line: Line, own: int, repeats: float, wave: bool, others: int, sore: bool) -> list[float]:
+    """
+    :param own: how many recent messages the author has sent.
+    :param others: how many others have just attacked the person whom this message attacks.
+    """
+    roles, copies = line.roles, line.copies
     return [
         not _PRIVILEGED.isdisjoint(roles),
         "subscriber" in roles,
         line.met,
-        len(own),
+        own,
         repeats,
         wave,
         0 if others or line.flagged else len(copies.authors) - 1,

@@ -5,6 +5,7 @@ One template says what an emote or phrase means, and the other gives a fact abou
 
 import re
 from collections.abc import Iterable, Mapping
+from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from comity.lexicon.lexicon import Lexicon
@@ -147,5 +148,6 @@ class Knowledge:
         }
 
 
+@lru_cache(maxsize=4096)
 def _stem(word: str) -> str:
     return re.sub(r"(?<=...)(?:ing|ed|es|s|e|y)$", "", word)

@@ -11,6 +11,7 @@ from comity.lexicon.terms import Term, spelling
 _FAMOUS, _AMBIGUOUS = map(
     str.split, (Path(__file__).parent / "streamers.txt").read_text(encoding="utf-8").split("\n\n")
 )
+_TERMS = {name: Term(name) for name in (*_FAMOUS, *_AMBIGUOUS)}
 _BROADCASTING = re.compile(r"\b(?:stream\w*|raid\w*|twitch|collab\w*|channel|is live|went live)\b")
 
 
@@ -21,8 +22,8 @@ class Names:
         self._own = {spelling(name) for name in own} - {""}
         self.own_terms = Lexicon(map(Term, self._own))
         self._listed = {spelling(name) for name in streamers} - self._own
-        famous = (name for name in (*_FAMOUS, *_AMBIGUOUS) if not self.is_own(name))
-        self._others = Lexicon(map(Term, (*famous, *self._listed)))
+        famous = (term for name, term in _TERMS.items() if not self.is_own(name))
+        self._others = Lexicon((*famous, *map(Term, self._listed)))
 
     def is_own(self, name: str) -> bool:
         """People shorten a name, and channels lengthen it with TV or the like."""

@@ -18,12 +18,13 @@ class Regulars:
     def meet(self, author: str) -> int:
         """Count a message, and return how many came before it, up to 255."""
         digest, counts = crc32(author.encode(errors="replace")), self._counts
-        slots = digest % _SLOTS, digest // _SLOTS
-        before = min(counts[slots[0]], counts[slots[1]])
-        for slot in slots:
+        one, other = digest % _SLOTS, digest // _SLOTS
+        before = counts[one] if counts[one] < counts[other] else counts[other]
+        for slot in (one, other):
             if counts[slot] == before < 255:
-                counts[slot] += 1
-                self._filled += not before
+                counts[slot] = before + 1
+                if not before:
+                    self._filled += 1
         if self._filled > _MOST_FILLED:
             halved = np.frombuffer(counts, np.uint8) // 2
             self._counts, self._filled = bytearray(halved), int(np.count_nonzero(halved))

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from functools import lru_cache
 from typing import Protocol
 
 import numpy as np
@@ -22,6 +23,11 @@ from comity.text.language import LANGUAGES, wrong_language
 from comity.verdict import Cause, Span, Verdict
 
 _ACTION = re.compile(r"\s*(?:/me|\x01ACTION) +")
+#: The signals of repetition with their default limits, in the order in which they are measured.
+REPETITION = {
+    name: SIGNALS[name][1]
+    for name in ("walls", "capitals", "art", "zalgo", "repeats", "flood", "waves", "copies")
+}
 
 
 class Judge(Protocol):
@@ -39,16 +45,28 @@ class Judge(Protocol):
 
 
 class Reading:
-    """A message as its channel reads it: with no action prefix, and known meanings spelled out."""
+    """A message as its channel reads it.
 
-    __slots__ = ("_edits", "_prefix", "message", "text", "written")
+    :ivar written: its text without an action prefix.
+    :ivar text: the same with known meanings spelled out.
+    :ivar folded: `text` and `prose()` with their disguises undone, where the rules look at words.
+    """
 
-    def __init__(self, message: Message, knowledge: Knowledge) -> None:
+    __slots__ = ("_edits", "_prefix", "emotes", "folded", "message", "setting", "text", "written")
+
+    def __init__(self, message: Message, setting: "Setting") -> None:
         prefix = _ACTION.match(message.text)
-        self.message, self._prefix = message, prefix.end() if prefix else 0
+        self.message, self.setting, self._prefix = message, setting, prefix.end() if prefix else 0
+        self.emotes = (*message.emotes, *setting.emotes) if message.emotes else setting.emotes
         self.written = message.text[self._prefix :].removesuffix("\x01") if prefix else message.text
-        self._edits: Sequence[Edit] = knowledge.edits(self.written)
+        self._edits: Sequence[Edit] = setting.knowledge.edits(self.written)
         self.text = apply(self.written, self._edits) if self._edits else self.written
+        self.folded = "", ""
+
+    def prose(self) -> str:
+        """The text without the emotes that the platform or the rules name."""
+        emotes = self.emotes
+        return " ".join([word for word in self.text.split() if word not in emotes]) if emotes else self.text
 
     def moved(self, spans: Iterable[Span]) -> list[Span]:
         """Spans of `text` as spans of the message. Those within one spelled-out meaning become one."""
@@ -64,15 +82,18 @@ class Reading:
 
 
 class Setting:
+    """It never changes. A channel makes a new one, so a message is judged by the one that read it."""
+
     def __init__(self, name: str, judge: Judge, statements: Iterable[str], category: str | None) -> None:
-        self.judge, self.rules, self.category = judge, (rules := judge.rules), category
-        self.knowledge = Knowledge([*rules.knowledge, *statements], category, judge.model.vocabulary)
+        self.name, self.statements, self.category = name, tuple(statements), category
+        self.judge, self.rules = judge, (rules := judge.rules)
+        self.knowledge = Knowledge([*rules.knowledge, *self.statements], category, judge.model.vocabulary)
         self.names = Names([name, *self.knowledge.aliases], rules.streamers)
-        self._emotes = (*rules.emotes, *self.knowledge.emotes)
+        self.emotes = (*rules.emotes, *self.knowledge.emotes)
+        #: The limit of each signal of repetition, in the order of `REPETITION`.
         self.limits = {
             signal: (rules.signals[signal].limit if signal in rules.signals else None) or limit or 1
-            for signal, (norm, limit) in SIGNALS.items()
-            if norm == "repetition"
+            for signal, limit in REPETITION.items()
         }
         self.thresholds = {
             norm: (rules.norms[norm].limit if norm in rules.norms else None) or threshold
@@ -82,8 +103,16 @@ class Setting:
         self._own_folder = judge.model.folder(self.knowledge.terms) if self.knowledge.terms else None
         self._reads_words = bool(self.knowledge.terms or rules.norms.keys() & {"language", "other_streamers"})
 
-    def emotes(self, message: Message) -> tuple[str, ...]:
-        return (*message.emotes, *self._emotes) if message.emotes else self._emotes
+    def read(self, messages: Iterable[Message]) -> list[Reading]:
+        readings = [Reading(message, self) for message in messages]
+        if self._reads_words:
+            # Folding costs far more by the call than by the text.
+            pairs = [(reading.text, reading.prose()) for reading in readings]
+            texts = list({text for pair in pairs for text in pair})
+            folded = dict(zip(texts, self._folder().fold_many(texts), strict=True))
+            for reading, (text, prose) in zip(readings, pairs, strict=True):
+                reading.folded = folded[text], folded[prose]
+        return readings
 
     def apply(
         self, reading: Reading, alone: Verdict, sore: bool
@@ -92,7 +121,7 @@ class Setting:
         scores, causes, spans = alone.scores.copy(), alone.causes.copy(), alone.spans
         for norm, shift in self.knowledge.shifts(sore).items():
             if shift < 0 or alone.covered:
-                scores[norm] = round(float(sigmoid(logit(np.array(scores[norm])) + shift)), 4)
+                scores[norm] = _shifted(scores[norm], shift)
                 causes = [cause for cause in causes if (cause.kind, cause.name) != ("score", norm)]
                 if alone.covered and scores[norm] >= self.judge.thresholds.get(norm, 2):
                     causes.insert(0, Cause.of_score(norm, scores[norm]))
@@ -100,28 +129,28 @@ class Setting:
             spans = spans + self._read_words(reading, scores, causes)
         return scores, causes, reading.moved(spans) if spans else []
 
+    def _folder(self) -> Folder:
+        return self._own_folder or self.judge.folder
+
     def _read_words(self, reading: Reading, scores: dict[str, float], causes: list[Cause]) -> list[Span]:
-        folder = self._own_folder or self.judge.folder
-        folded = folder.fold(reading.text)
-        matches = self.knowledge.terms.matches(folded.text)
+        folder, (folded, folded_prose) = self._folder(), reading.folded
+        matches = self.knowledge.terms.matches(folded)
         causes += dict.fromkeys(self.knowledge.cause(match.term) for match in matches)
         if "other_streamers" in self.rules.norms:
-            named = self.names.streamers(folded.text)
+            named = self.names.streamers(folded)
             scores["other_streamers"], matches = float(bool(named)), matches + named
             for name in dict.fromkeys(match.term.term for match in named):
                 causes.append(Cause("other_streamers", "signal", "streamers", f"the streamer {name}"))
         if "language" in self.rules.norms:
-            emotes = self.emotes(reading.message)
-            text = (
-                " ".join(word for word in reading.text.split() if word not in emotes)
-                if emotes
-                else reading.text
-            )
-            plainly = folder.fold(text).text if emotes else folded.text
-            code = wrong_language(text, plainly, folder.english, self.rules.languages)
+            code = wrong_language(reading.prose(), folded_prose, folder.english, self.rules.languages)
             scores["language"] = float(code is not None)
             if code:
                 causes.append(
                     Cause("language", "signal", "languages", LANGUAGES.get(code, "another language"))
                 )
-        return spans_for(folded, {match[:2]: 1.0 for match in matches}) if matches else []
+        return spans_for(folder.fold(reading.text), {match[:2]: 1.0 for match in matches}) if matches else []
+
+
+@lru_cache(maxsize=4096)
+def _shifted(score: float, shift: float) -> float:
+    return round(float(sigmoid(logit(np.array(score)) + shift)), 4)

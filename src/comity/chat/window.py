@@ -1,7 +1,9 @@
 """A channel's last two minutes."""
 
 from collections import deque
+from dataclasses import dataclass
 from itertools import count, islice, takewhile
+from math import inf
 
 from comity.chat.bots import HouseBots
 from comity.chat.copies import Copies, CopyIndex
@@ -18,45 +20,34 @@ _OWN_MESSAGES = 16
 _REGULAR = 5
 
 
+@dataclass(slots=True, eq=False)
 class Line:
     """A message in the window.
 
+    :param author: its author's account.
+    :param name: its author's name in lower case.
+    :param number: its place in the order of arrival.
     :param met: how many messages the author had sent before.
+    :param roles: the platform's roles, and those that the channel has seen for itself.
+    :param flagged: whether its text alone breaks a rule.
+    :param aim: whom it attacks, if it seems to attack anyone.
+    :param removal: what the channel's moderators did about it. `reversed` says if they took that back.
     """
 
-    __slots__ = (
-        "aim",
-        "author",
-        "copies",
-        "flagged",
-        "message",
-        "met",
-        "number",
-        "removal",
-        "reversed",
-        "roles",
-        "shape",
-        "stranger",
-        "time",
-    )
-
-    def __init__(
-        self, message: Message, author: str, time: float, shape: Shape, copies: Copies, met: int
-    ) -> None:
-        self.message, self.author, self.time = message, author, time
-        self.shape, self.copies, self.met = shape, copies, met
-        #: The platform's roles, and those that the channel has seen for itself.
-        self.roles = (*message.roles, "regular") if met >= _REGULAR else message.roles
-        self.stranger = not message.roles and (not met if message.first is None else message.first)
-        #: Whom the message attacks, if it seems to attack anyone.
-        self.aim: str | None = None
-        #: What the channel's moderators did about it, and whether they took that back.
-        self.removal: Removal | None = None
-        self.reversed = False
-        #: Its place in the order of arrival.
-        self.number = 0
-        #: Whether its text alone breaks a rule.
-        self.flagged = False
+    message: Message
+    author: str
+    name: str
+    time: float
+    number: int
+    shape: Shape
+    copies: Copies
+    met: int
+    roles: tuple[str, ...]
+    stranger: bool
+    flagged: bool
+    aim: str | None = None
+    removal: Removal | None = None
+    reversed: bool = False
 
 
 class Window:
@@ -64,32 +55,37 @@ class Window:
         self.lines: deque[Line] = deque()
         #: The last messages of each author in the window, by account.
         self.by_author: dict[str, list[Line]] = {}
-        #: How many messages each lower-case name has in the window.
-        self.names: dict[str, int] = {}
+        #: All of its messages by their author's lower-case name, and by their own and their author's id.
+        self.by_name: dict[str, list[Line]] = {}
+        self._by_id: dict[str, list[Line]] = {}
         #: For each person under attack, how many such messages each attacker sent.
-        self.attackers: dict[str, dict[str, int]] = {}
-        self.now, self._bots = float("-inf"), HouseBots()
-        self._copies, self._regulars, self._characters = CopyIndex(), Regulars(), 0
-        # The lines under each name or id by which a removal can point at them.
-        self._known_as: dict[str, list[Line]] = {}
-        self._numbers = count()
+        self._attackers: dict[str, dict[str, int]] = {}
+        self._copies, self._regulars, self._bots = CopyIndex(), Regulars(), HouseBots()
+        self._now, self._characters, self._numbers = -inf, 0, count()
 
     def add(self, message: Message, time: float, shape: Shape, flagged: bool) -> Line:
-        self._advance(time)
-        author, name = message.account, message.author.lower()
-        self.names[name] = self.names.get(name, 0) + 1
-        copies = self._copies.add(shape.skeleton, author)
-        line = Line(message, author, self.now, shape, copies, self._regulars.meet(author))
-        if self._bots.is_bot(message, self.now):
-            line.roles = (*line.roles, "bot")
-        line.flagged = flagged
+        now, author, name = self._advance(time), message.account, message.author.lower()
+        copies, met, roles = (
+            self._copies.add(shape.skeleton, author),
+            self._regulars.meet(author),
+            message.roles,
+        )
+        stranger = not roles and (not met if message.first is None else message.first)
+        if met >= _REGULAR:
+            roles = (*roles, "regular")
+        if self._bots.is_bot(message, author, now):
+            roles = (*roles, "bot")
+        line = Line(
+            message, author, name, now, next(self._numbers), shape, copies, met, roles, stranger, flagged
+        )
         copies.flagged += flagged
-        copies.strangers += line.stranger
-        line.number = next(self._numbers)
-        self.lines.append(line)
-        for key in _keys(message.author, message.author_id, message.id):
-            self._known_as.setdefault(key, []).append(line)
+        copies.strangers += stranger
         self._characters += shape.length
+        self.lines.append(line)
+        self.by_name.setdefault(name, []).append(line)
+        for key in (message.author_id, message.id):
+            if key is not None:
+                self._by_id.setdefault(key, []).append(line)
         own = self.by_author.setdefault(author, [])
         own.append(line)
         if len(own) > _OWN_MESSAGES:
@@ -99,50 +95,59 @@ class Window:
     def aim(self, line: Line, victim: str) -> int:
         """Note an attack, and return how many others have attacked the same person."""
         line.aim = victim
-        attackers = self.attackers.setdefault(victim, {})
+        attackers = self._attackers.setdefault(victim, {})
         attackers[line.author] = attackers.get(line.author, 0) + 1
         return len(attackers) - 1
 
     def find(self, removal: Removal) -> Line | None:
         """The message that a removal is about: the one it names, or else its author's last."""
-        earliest = float("-inf") if removal.time is None else removal.time - WINDOW_SECONDS
+        earliest = -inf if removal.time is None else removal.time - WINDOW_SECONDS
+        candidates = [
+            self._by_id.get(key) for key in (removal.author_id, removal.message_id) if key is not None
+        ]
+        if removal.author is not None:
+            candidates.append(self.by_name.get(removal.author.lower()))
         found: list[Line] = []
-        for key in _keys(removal.author, removal.author_id, removal.message_id):
-            recent = takewhile(lambda line: line.time >= earliest, reversed(self._known_as.get(key, ())))
+        for lines in filter(None, candidates):
+            recent = takewhile(lambda line: line.time >= earliest, reversed(lines))
             found += islice((line for line in recent if removal.is_about(line.message)), 1)
         return max(found, key=lambda line: line.number, default=None)
 
-    def _advance(self, time: float) -> None:
+    def _advance(self, time: float) -> float:
         """Messages arrive slightly out of order, but a clock that goes far back belongs to another stream."""
-        restarted = time < self.now - WINDOW_SECONDS
-        self.now = time if restarted else max(time, self.now)
-        lines, earliest = self.lines, float("inf") if restarted else self.now - WINDOW_SECONDS
+        if time < self._now - WINDOW_SECONDS:
+            self._now, earliest = time, inf
+        else:
+            self._now = time if time > self._now else self._now
+            earliest = self._now - WINDOW_SECONDS
+        lines = self.lines
         while lines and (
             lines[0].time < earliest or len(lines) >= MOST_MESSAGES or self._characters > MOST_CHARACTERS
         ):
             self._drop(lines.popleft())
+        return self._now
 
     def _drop(self, line: Line) -> None:
+        copies, message = line.copies, line.message
         self._characters -= line.shape.length
-        line.copies.strangers -= line.stranger
-        line.copies.flagged -= line.flagged
-        line.copies.removed -= line.removal is not None
-        self._copies.drop(line.copies, line.author)
-        count_down(self.names, line.message.author.lower())
-        for key in _keys(line.message.author, line.message.author_id, line.message.id):
-            del self._known_as[key][0]
-            if not self._known_as[key]:
-                del self._known_as[key]
-        own = self.by_author[line.author]
-        if own[0] is line:
-            del own[0]
-            if not own:
-                del self.by_author[line.author]
+        copies.strangers -= line.stranger
+        copies.flagged -= line.flagged
+        copies.removed -= line.removal is not None
+        self._copies.drop(copies, line.author)
+        _drop_first(self.by_name, line.name)
+        for key in (message.author_id, message.id):
+            if key is not None:
+                _drop_first(self._by_id, key)
+        if self.by_author[line.author][0] is line:
+            _drop_first(self.by_author, line.author)
         if line.aim is not None:
-            count_down(self.attackers[line.aim], line.author)
-            if not self.attackers[line.aim]:
-                del self.attackers[line.aim]
+            count_down(self._attackers[line.aim], line.author)
+            if not self._attackers[line.aim]:
+                del self._attackers[line.aim]
 
 
-def _keys(author: str | None, author_id: str | None, message_id: str | None) -> list[str]:
-    return [key for key in (author and author.lower(), author_id, message_id) if key is not None]
+def _drop_first(index: dict[str, list[Line]], key: str) -> None:
+    lines = index[key]
+    del lines[0]
+    if not lines:
+        del index[key]

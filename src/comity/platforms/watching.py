@@ -6,7 +6,8 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import Any, BinaryIO, Generic, Never, TypeVar
 
-from comity.chat.channel import Channel, judge_chat
+from comity.chat.batch import judge_chat
+from comity.chat.channel import Channel
 from comity.message import Message, Removal
 from comity.moderator import Moderator
 from comity.platforms.connector import Connector, PlatformError

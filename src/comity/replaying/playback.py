@@ -7,8 +7,9 @@ from dataclasses import astuple, replace
 from itertools import islice
 from typing import NamedTuple
 
+from comity.chat.batch import Batch
 from comity.chat.bots import Decider, decider
-from comity.chat.channel import Batch, Channel
+from comity.chat.channel import Channel
 from comity.chat.verdict import ChatVerdict
 from comity.chat.window import MOST_MESSAGES, WINDOW_SECONDS, Line
 from comity.errors import TextTooLong
@@ -89,13 +90,14 @@ class Playback:
         """The encoder, which needs little of Python, works on the next batch while this one is judged."""
         thread = ThreadPoolExecutor(1)
         try:
-            ahead: deque[tuple[Future[Batch], str | None]] = deque()
+            ahead: deque[tuple[Batch, str | None, list[Future[None]]]] = deque()
             for events, category in self._batches():
-                ahead.append((thread.submit(Batch(events).score, self.explain), category))
+                batch = Batch(events)
+                ahead.append((batch, category, [thread.submit(step) for step in batch.scoring(self.explain)]))
                 if len(ahead) > 1:
-                    yield ahead[0][0].result(), ahead.popleft()[1]
-            yield ahead[0][0].result(), ahead[0][1]
-        finally:  # Ctrl-C must not wait for batches that nobody will read.
+                    yield _awaited(*ahead.popleft())
+            yield _awaited(*ahead.popleft())
+        finally:  # Ctrl-C must not wait for steps that nobody will read.
             thread.shutdown(wait=False, cancel_futures=True)
 
     def _batches(self) -> Iterator[tuple[_Events, str | None]]:
@@ -146,6 +148,12 @@ class _Waiting:
             or len(rows) > _MOST_WAITING
             or self._characters > _MOST_WAITING_CHARACTERS
         )
+
+
+def _awaited(batch: Batch, category: str | None, steps: list[Future[None]]) -> tuple[Batch, str | None]:
+    for step in steps:
+        step.result()
+    return batch, category
 
 
 def _in_batches(rows: Iterator[Row]) -> Iterator[list[Row]]:

@@ -8,7 +8,7 @@ from typing import Any
 
 from sqlalchemy import Connection, Row
 
-from comity.chat.channel import Judged
+from comity.chat.batch import Judged
 from comity.message import Removal
 from comity.model.scorer import Effort
 from comity.review.communities import Communities

@@ -10,7 +10,7 @@ from uuid import uuid4
 from sqlalchemy import Connection, bindparam, select
 from sqlalchemy.exc import IntegrityError
 
-from comity.chat.channel import Batch, Judged, judge_chat
+from comity.chat.batch import Batch, Judged, judge_chat
 from comity.message import Message, Removal
 from comity.review import items, queue
 from comity.review.desk import Desk

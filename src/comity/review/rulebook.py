@@ -6,7 +6,8 @@ from typing import Any
 
 from sqlalchemy import Row, select
 
-from comity.chat.channel import Channel, judge_chat
+from comity.chat.batch import judge_chat
+from comity.chat.channel import Channel
 from comity.chat.verdict import ChatVerdict
 from comity.errors import Conflict
 from comity.moderator import Moderator

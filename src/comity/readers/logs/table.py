@@ -31,6 +31,10 @@ _NAMES = {
     "emotes": "emotes",
     "moderated": "moderated is_moderated deleted is_deleted removed is_removed",
 }
+# Most tables have none of these.
+_DETAILS = _NAMES.keys() - {"text", "author", "time", "date", "channel"}
+# A larger number may have lost digits, which its spelling shows.
+_UNROUNDED = 1e16
 TEXT_KEYS = text_keys() | set(map(name_key, _NAMES["text"].split()))
 _YES = ("yes", "y", "true", "t", "1", "1.0", "x", "delete", "deleted", "removed", "timeout", "ban", "banned")
 _NO = ("no", "n", "false", "f", "0", "0.0", *BLANKS)
@@ -64,39 +68,55 @@ class TableReader(Reader):
 
     def __init__(self, columns: Columns, channel: str, clock: Clock) -> None:
         super().__init__(channel, clock)
-        self._columns = columns
+        self._names, self._times = columns.names, columns.times
+        self._has_details = not _DETAILS.isdisjoint(columns.names)
 
     def read(self, record: Row) -> Sequence[Event]:
         if record.error:
             raise InputError(record.error.partition(": ")[0].rstrip("."))
-        cell = {part: record.values.get(name) for part, name in self._columns.names.items()}.get
-        if not (cell_text(cell("text")) or (cell("author") and self._columns.names["text"] in record.values)):
+        values, column = record.values, self._names.get
+        text, author = values.get(column("text")), values.get(column("author"))
+        if not (cell_text(text) or (author and column("text") in values)):
             raise InputError("no text")
-        moderated = _flag(cell("moderated"))
-        if moderated is None and cell_text(cell("moderated")).lower() not in _NO:
-            raise InputError(f"moderated is {cell_text(cell('moderated'))[:40]!r}, not yes or no")
-        author_id = cell_text(cell("author_id")) or None
+        details, moderated = self._details(record) if self._has_details else ({}, False)
         message = Message(
             # Rows with no author must not pass for one person's flood.
-            _name(cell("author")) or author_id or f"row {record.number}",
-            without_action("" if cell("text") is None else str(cell("text"))),
-            self.clock.said(self._columns.times.time(self.stamp(record), self.clock)),
-            id=cell_text(cell("id")) or (f"row {record.number}" if moderated else None),
-            author_id=author_id,
-            roles=listed_roles(cell_text(cell("roles"))[:500]),
-            reply_to=cell_text(cell("reply_to")) or None,
-            first=_flag(cell("first")),
-            emotes=_words(cell("emotes")),
+            _name(author) or details.get("author_id") or f"row {record.number}",
+            without_action("" if text is None else str(text)),
+            self.clock.said(self._time(record)),
+            **details,
         )
-        self.channel = channel_name(cell_text(cell("channel"))) or self.channel
+        self.channel = channel_name(cell_text(values.get(column("channel")))) or self.channel
         if moderated:
-            return message, Removal("delete", message.author, author_id=author_id, message_id=message.id)
+            removal = Removal("delete", message.author, author_id=message.author_id, message_id=message.id)
+            return message, removal
         return (message,)
 
     def stamp(self, record: Row) -> str:
-        names = self._columns.names
+        names = self._names
         time = cell_text(record.values.get(names["time"])) if "time" in names else ""
         return with_date(time, cell_text(record.values.get(names["date"]))) if "date" in names else time
+
+    def _time(self, record: Row) -> float | None:
+        cell = record.values.get(self._names.get("time"))
+        if type(cell) in (float, int) and abs(cell) < _UNROUNDED:
+            return self._times.of_number(float(cell), self.clock)
+        return self._times.time(self.stamp(record), self.clock)
+
+    def _details(self, record: Row) -> tuple[dict[str, Any], bool]:
+        """A message's further fields, and whether it was removed."""
+        cell = {part: record.values.get(name) for part, name in self._names.items()}.get
+        moderated = _flag(cell("moderated"))
+        if moderated is None and cell_text(cell("moderated")).lower() not in _NO:
+            raise InputError(f"moderated is {cell_text(cell('moderated'))[:40]!r}, not yes or no")
+        return {
+            "id": cell_text(cell("id")) or (f"row {record.number}" if moderated else None),
+            "author_id": cell_text(cell("author_id")) or None,
+            "roles": listed_roles(cell_text(cell("roles"))[:500]),
+            "reply_to": cell_text(cell("reply_to")) or None,
+            "first": _flag(cell("first")),
+            "emotes": _words(cell("emotes")),
+        }, bool(moderated)
 
 
 def _name(cell: Any) -> str:

@@ -42,10 +42,13 @@ class Spelling:
             if (grouped := _GROUPED.fullmatch(written)) and grouped[1] not in self.marks:
                 # 1,234 may be either, so the time before it decides.
                 number = min(number, _ungrouped(grouped), key=lambda value: abs(value - clock.now))
-            return clock.number(round((number - _EPOCH_DAY) * DAY, 0) if self.days else number)
+            return self.of_number(number, clock)
         if self.minutes and (parts := _TWO_PARTS.fullmatch(written)):
             return clock.number((int(parts[2]) * 60 + float(parts[3])) * (-1 if parts[1] else 1))
         return None if written.lower() in BLANKS else clock.read(written)
+
+    def of_number(self, number: float, clock: Clock) -> float:
+        return clock.number(round((number - _EPOCH_DAY) * DAY, 0) if self.days else number)
 
 
 def find_spelling(column: str, sample: list[Any]) -> Spelling:

@@ -6,7 +6,7 @@ from typing import Any
 
 from sqlalchemy import Connection, Row, func, select
 
-from comity.chat.channel import Judged
+from comity.chat.batch import Judged
 from comity.chat.penalties import IN_DANGER, is_own_self_harm
 from comity.review import queue
 from comity.review.desk import Desk

@@ -5,7 +5,7 @@ from typing import Any
 
 from sqlalchemy import Connection, Row
 
-from comity.chat.channel import Judged
+from comity.chat.batch import Judged
 from comity.message import Removal
 from comity.review.desk import Desk, Hooks
 from comity.review.events import Changes

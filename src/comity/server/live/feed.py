@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from prometheus_client import Counter
 
-from comity.chat.channel import Batch
+from comity.chat.batch import Batch
 from comity.message import Message, Removal
 from comity.platforms.recording import Notice, Stream
 from comity.platforms.watching import Inbox
