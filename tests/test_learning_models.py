@@ -7,6 +7,7 @@ from sqlalchemy import select
 from teaching import CHANNEL, JIBES, SMALL_TALK, post, rule, teach
 
 from comity.errors import Conflict
+from comity.model.encoder import Encoder
 from comity.review import decisions, rulebook
 from comity.review.desk import Desk
 from comity.review.erasure import erase_person
@@ -194,6 +195,24 @@ def test_any_batch_gives_a_text_the_same_scores(desk):
     together = judge.score(texts)["harassment"]
     assert np.allclose(together, [judge.score([text])["harassment"][0] for text in texts], atol=1e-4)
     assert judge.check_many([]) == []
+
+
+def test_the_encoder_reads_what_was_learned_and_not_the_small_talk(desk, monkeypatch):
+    teach(desk)
+    learn(desk)
+    read, encode = [], Encoder.encode
+
+    def noting(self, folded, **options):
+        if self is desk.communities.model.parts[0].encoder:
+            read.extend(folded)
+        return encode(self, folded, **options)
+
+    monkeypatch.setattr(Encoder, "encode", noting)
+    texts = [JIBE, *SMALL_TALK[40:]]
+    gated = desk.communities.moderator(CHANNEL).score(texts)["harassment"]
+    assert JIBE in read and len(read) < len(texts) / 2
+    whole = Desk(desk.store, effort="full").communities.moderator(CHANNEL).score(texts)["harassment"]
+    assert gated[0] == pytest.approx(whole[0], abs=1e-4) and gated[1:].max() < gated[0]
 
 
 def test_the_general_set_is_not_fitted_on():

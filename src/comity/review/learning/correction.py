@@ -1,8 +1,9 @@
 """What a community's model adds to the base model, and scoring with it."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, fields, replace
 from io import BytesIO
+from itertools import compress
 from pathlib import Path
 
 import numpy as np
@@ -15,6 +16,9 @@ from comity.moderator import Moderator
 from comity.review.learning.pieces import Pieces
 from comity.rules.rules import Rules
 from comity.text.batch import SEPARATOR, batches
+
+# In logits. On dev rows of game chat, this ranks as well as sending every text to the encoder.
+_RAISED = 0.15
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,10 +70,13 @@ class Correction:
 
 
 class CorrectedScorer(Scorer):
-    """The screen knows nothing of what was learned, so under `auto` it settles no text."""
+    """The gates know nothing of what was learned, so a text whose pieces raise a score goes past them."""
 
-    def __init__(self, base: Model, effort: Effort, correction: Correction) -> None:
-        super().__init__(correction.applied_to(base), "fast" if effort == "fast" else "full")
+    def __init__(
+        self, base: Model, effort: Effort, correction: Correction, watched: Mapping[str, float], lean: bool
+    ) -> None:
+        super().__init__(correction.applied_to(base), effort, watched, lean)
+        self._ungated = Scorer(self.model, "fast" if effort == "fast" else "full")
         self._correction, self._own = correction, [base.names.index(name) for name in correction.names]
 
     def score(self, texts: Sequence[str], fold: Callable[[Sequence[str]], str] = SEPARATOR.join) -> Floats:
@@ -77,9 +84,13 @@ class CorrectedScorer(Scorer):
         return np.concatenate(found) if found else super().score([])
 
     def _corrected(self, joined: str) -> Floats:
-        scores, correction = super().score(joined.split(SEPARATOR)), self._correction
+        folded, correction = joined.split(SEPARATOR), self._correction
         pieces = Pieces(joined, correction.hashes)
         added = np.column_stack([pieces.by_text(weights) for weights in correction.pieces.T])
+        raised = (added > _RAISED).any(axis=1)
+        scores = np.empty((len(folded), len(self.model.names)), np.float32)
+        scores[raised] = self._ungated.score(list(compress(folded, raised)))
+        scores[~raised] = super().score(list(compress(folded, ~raised)))
         scores[:, self._own] = sigmoid(
             logit(scores[:, self._own]) * correction.slopes + correction.scales[1] + added
         )
@@ -96,5 +107,5 @@ class CorrectedModerator(Moderator):
         for name, threshold in zip(correction.names, correction.thresholds.tolist(), strict=True):
             if name in self.thresholds and not self.rules.norms[name].limit:
                 self.thresholds[name] = self._limits[self.score_names.index(name)] = threshold
-        self._scorer = CorrectedScorer(self.model, effort, correction)
+        self._scorer = CorrectedScorer(self.model, effort, correction, self.thresholds, rules.lean)
         self.model = self._scorer.model

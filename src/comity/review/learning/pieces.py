@@ -28,8 +28,9 @@ class Pieces:
 
     def __init__(self, joined: str, hashes: Indices) -> None:
         texts, found = hashed_pieces(joined)
-        known = np.isin(found, hashes)
-        self._texts, self._columns = texts[known], np.searchsorted(hashes, found[known])
+        columns = np.searchsorted(hashes, found)
+        known = np.searchsorted(hashes, found, "right") > columns
+        self._texts, self._columns = texts[known], columns[known]
         self._norms = 1 / np.sqrt(np.bincount(texts, minlength=joined.count(SEPARATOR) + 1) + 4)
         self._width = len(hashes)
 

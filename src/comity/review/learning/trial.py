@@ -159,11 +159,10 @@ class Trial:
         return at(strengths) if strengths.any() else None
 
     def _scores(self, correction: Correction | None, folded: Sequence[str]) -> Floats:
+        gates = self._moderator.thresholds, self._moderator.rules.lean
         if correction:
-            return CorrectedScorer(self._base, self._effort, correction).score(folded)
-        return Scorer(self._base, self._effort, self._moderator.thresholds, self._moderator.rules.lean).score(
-            folded
-        )
+            return CorrectedScorer(self._base, self._effort, correction, *gates).score(folded)
+        return Scorer(self._base, self._effort, *gates).score(folded)
 
     def _thresholds(self, correction: Correction | None) -> Floats:
         """In the order of the scores."""
