@@ -16,8 +16,9 @@ from comity.model.model import Model, Part
 from comity.model.scorer import Scorer
 from comity.training import personal_attacks
 from comity.training.backbones import Task, backbone_class
-from comity.training.examples import Examples, split
+from comity.training.examples import Examples
 from comity.training.metrics import auc, by_subspace, interval
+from comity.training.splitting import split
 from comity.training.train import Settings, acquiring
 from comity.training.unravel import Round, best, unravel
 

@@ -44,9 +44,9 @@ def comity(tmp_path, monkeypatch, capsys):
     monkeypatch.setattr("gc.set_threshold", lambda _: None)
     monkeypatch.setattr("sys.setswitchinterval", lambda _: None)
 
-    def run(*arguments, piped=""):
+    def run(*arguments, piped="", encoding="utf-8"):
         monkeypatch.setattr(sys, "argv", ["comity", *map(str, arguments)])
-        monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(piped.encode())))
+        monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(piped.encode(encoding))))
         with pytest.raises(SystemExit) as stop:
             main()
         printed = capsys.readouterr()

@@ -14,9 +14,10 @@ from comity.model.encoder import Encoder
 from comity.model.scorer import Scorer
 from comity.training.backbones import Task, backbone_class, gru
 from comity.training.backbones.glove import read_glove
-from comity.training.examples import Examples, split
+from comity.training.examples import Examples
 from comity.training.export import export, recover
 from comity.training.fit_network import predict, token_ids
+from comity.training.splitting import split
 
 ROWS = comments(120)
 TEXTS = [text for text, _ in ROWS[:20]] + ["", "words that it never met"]

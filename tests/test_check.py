@@ -60,9 +60,11 @@ def test_json_is_the_verdict_that_python_gives(comity, settings):
     assert json.loads(result.out) == Moderator(**settings).check(text).to_dict()
 
 
-def test_a_dash_reads_standard_input(comity):
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+def test_a_dash_reads_standard_input(comity, encoding):
     text = f"héllo\n{INSULT}\n"
-    assert comity("check", "-", "--json", piped=text).out == comity("check", text, "--json").out
+    piped = comity("check", "-", "--json", piped=text, encoding=encoding)
+    assert piped.out == comity("check", text, "--json").out
 
 
 def test_the_users_saved_terms_apply(comity):

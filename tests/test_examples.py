@@ -5,8 +5,9 @@ import pytest
 from samples import comments, write_table
 
 from comity import InputError
-from comity.training.examples import Columns, Examples, read_examples, split
+from comity.training.examples import Columns, Examples, read_examples
 from comity.training.labels import parse_label
+from comity.training.splitting import split
 
 ROWS = comments()
 

@@ -150,6 +150,9 @@ def test_a_failed_change_leaves_the_terms_as_they_were():
         (b"[]", "cannot be read"),
         (b'{"format": 1, "terms": [{"term": "a", "colour": "red"}]}', "colour"),
         (b'{"format": 1, "terms": [{"term": "a", "state": "on"}]}', "'on'"),
+        (b'{"format": 1, "words": []}', "must be laid out as"),
+        (b'{"format": 1, "terms": ["a"]}', "must be laid out as"),
+        (b'{"format": 1, "terms": [{"term": "a", "score": "high"}]}', "'a' cannot have 'score'"),
         (b'{"format": 99, "terms": []}', "upgrade Comity"),
     ],
 )

@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 from pathlib import Path
 
 import openpyxl
@@ -7,6 +8,8 @@ from samples import HARMLESS_WORD, IDENTITY, INSULT, MISSPELLING, PHRASE, commen
 
 from comity import Moderator
 from comity.lexicon import storage
+from comity.lexicon.terms import Term
+from comity.model import folder
 
 ROWS = comments(450)
 
@@ -120,8 +123,9 @@ def test_import_reads_norms_and_states_from_a_workbook(lexicon):
         ("terms.txt", "zorblat\nsnarf*\n", "line 2"),
         ("base.txt", "zorblat_noun\tTRUE\nflimber_verb\n", "line 2: expected word_noun"),
         ("terms.csv", "term,state\nzorblat,active\nsnarf,banned\n", "row 3: 'banned'"),
-        ("terms.csv", "term,norm\nzorblat,rudeness\n", "of 'zorblat': 'rudeness' is not a score"),
+        ("terms.csv", "term,norm\nzorblat,rudeness\n", "'rudeness', the norm of your term 'zorblat'"),
         ("terms.csv", "name,age\nzorblat,3\n", "no column 'term'"),
+        ("terms.json", '{"format": 1, "terms": [{"term": "c++"}]}', "Spell it plainly"),
         ("terms.json", '{"format": 2, "terms": []}', "upgrade Comity"),
     ],
 )
@@ -150,6 +154,44 @@ def test_an_export_imports_as_the_same_terms(lexicon, name, everything):
     storage.user_path().unlink()
     lexicon("import", name)
     assert set(storage.load_user()) == before
+
+
+@pytest.mark.parametrize("name", ["terms.json", "terms.csv"])
+def test_another_models_learned_terms_are_never_imported_as_the_users(lexicon, monkeypatch, name):
+    model = folder.load()
+    other = replace(model, lexicon=model.lexicon.plus([Term("teapot", origin="learned", round=1)]))
+    with monkeypatch.context() as patch:
+        patch.setattr(folder, "load", lambda _: other)
+        lexicon("export", name, "--all")
+    assert "teapot" in Path(name).read_text(encoding="utf-8")
+    assert (lexicon("import", name).code, states()) == (0, {})
+
+
+def test_a_moderator_flags_only_the_users_terms_of_a_whole_export(lexicon):
+    lexicon("add", INSULT)
+    lexicon("export", "terms.json", "--all")
+    verdicts = Moderator(lexicon="terms.json", effort="fast").check_many(
+        [term.term for term in storage.load(Path("terms.json"))]
+    )
+    assert {cause.name for one in verdicts for cause in one.causes if cause.kind == "term"} == {INSULT}
+
+
+def test_import_keeps_a_mined_term_that_the_model_has_learned_too(lexicon):
+    learned = next(term for term in folder.load().lexicon.only("active") if term.origin == "learned")
+    Path("terms.json").write_text(storage.dumps([replace(learned, round=None)]))
+    lexicon("import", "terms.json")
+    assert states() == {learned.term: "active"}
+
+
+def test_import_reads_the_symbols_in_json_as_letters(lexicon):
+    Path("terms.json").write_text('{"format": 1, "terms": [{"term": "a$$"}]}')
+    lexicon("import", "terms.json")
+    assert states() == {"ass": "active"}
+
+
+def test_a_term_may_break_a_norm_that_has_no_score(lexicon):
+    lexicon("add", PHRASE, "--norm", "incivility")
+    assert "incivility" in Moderator().check(PHRASE).violations
 
 
 def test_a_text_export_holds_the_active_terms_alone(lexicon):

@@ -76,7 +76,7 @@ def test_train_and_evaluate_read_the_folder(comity, corpus):
 @pytest.mark.parametrize(
     ("answer", "message"),
     [
-        ((200, FILES[VOTES], 500), "cut short"),
+        ((200, FILES[VOTES], 500), "Try again"),
         ((200, "<html>Please sign in</html>", 0), "not the corpus"),
         ((202, "", 0), "not the corpus"),
         ((404, "Gone", 0), "404"),

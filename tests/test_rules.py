@@ -117,6 +117,7 @@ def test_penalties_climb_and_lapse():
         ("example.com/shop", "example.com/Shop/mugs?size=2", True),
         ("example.com/shop", "example.com/shopping", False),
         ("example.com/shop", "example.com/shop/../other", False),
+        ("example.com/shop", "example.com/shop/%2E%2e/other", False),
         ("example.com/shop", "example.com", False),
     ],
 )

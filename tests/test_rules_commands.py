@@ -184,3 +184,9 @@ def test_import_takes_a_text_too_long_for_a_file_name_and_a_preset(comity):
 def test_import_refuses_what_is_no_rules(comity, given, piped, cause):
     result = comity("rules", "import", given, piped=piped)
     assert (result.code, result.out, cause in result.err) == (1, "", True)
+
+
+@pytest.mark.parametrize("preset", PRESETS)
+def test_check_shows_a_preset_as_it_shows_its_file(comity, preset):
+    comity("rules", "init", "--preset", preset)
+    assert comity("rules", "check", preset, "--json").out == comity("rules", "check", "--json").out != ""

@@ -230,3 +230,16 @@ def test_any_document_gives_rules_or_errors(document, multiline):
 def test_a_list_item_is_found_after_any_others(document, items, multiline):
     toml = tomli_w.dumps(document | {"last": {"items": [*items, "needle"]}}, multiline_strings=multiline)
     assert "needle" in toml.split("\n")[Lines(toml).of(("last", "items", len(items))) - 1]
+
+
+@pytest.mark.parametrize(
+    ("toml", "fix"),
+    [
+        ("[norms.links]", "[signals.links]?"),
+        ("[norms.languages]", "'language'?"),
+        ("[signals]\nlinks = false", "[signals.links]"),
+    ],
+)
+def test_a_switch_named_like_a_list_is_not_sent_to_the_top(toml, fix):
+    (error,) = errors(toml)
+    assert fix in error

@@ -1,3 +1,4 @@
+import gzip
 import json
 import shutil
 from dataclasses import replace
@@ -13,7 +14,8 @@ from comity.lexicon.lexicon import Lexicon
 from comity.lexicon.terms import Term
 from comity.model import folder
 from comity.training import unravel as loop
-from comity.training.examples import Examples, split
+from comity.training.examples import Examples
+from comity.training.splitting import split
 from comity.training.train import Settings, train
 
 ROWS = comments()
@@ -301,3 +303,24 @@ def test_the_threshold_follows_the_cap_on_false_flags(small, tmp_path):
     verdicts = Moderator(model=tmp_path / "out").check_many(validation.take(~validation.positive).texts)
     assert not any("toxicity" in verdict.violations for verdict in verdicts)
     assert result.results["trained"]["trained_on"] == 0
+
+
+def test_a_place_that_cannot_be_written_is_refused_before_training(run):
+    result = run(out="rows.csv/model")
+    assert "Cannot write in" in result.err
+    assert "Fitting" not in result.err
+
+
+def test_a_gzipped_table_is_not_taken_for_chat(comity):
+    Path("rows.csv.gz").write_bytes(
+        gzip.compress(write_table("rows.csv", ROWS, ("text", "rude")).read_bytes())
+    )
+    assert "Name one with --label" in comity("train", "rows.csv.gz", "-o", "out").err
+
+
+def test_two_tables_are_refused_as_such(run):
+    assert "there are 2 files" in run("more.csv", "--label", "label").err
+
+
+def test_a_score_that_live_chat_would_hide_gets_a_warning(run):
+    assert "live chat measures its own incivility" in run("--score", "incivility", "-k", 0).err

@@ -1,7 +1,8 @@
 """`comity check`: one verdict."""
 
 import json
-import sys
+from contextlib import ExitStack
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -26,7 +27,10 @@ def check(
 ) -> None:
     """Judge one text and explain the verdict."""
     if text == "-":
-        text = sys.stdin.buffer.read(MAX_TEXT_BYTES + 1).decode(errors="replace")
+        from comity.readers.source import open_source
+
+        with ExitStack() as stack:
+            text = open_source(Path(text), stack).text(MAX_TEXT_BYTES)
     moderator = Moderator(rules=rules, model=model, effort=effort)
     verdict = moderator.check(text)
     if as_json:

@@ -18,7 +18,7 @@ from comity.lexicon.lexicon import Lexicon
 from comity.lexicon.overlay import decided, undisguised
 from comity.lexicon.terms import Origin, State, Term, spelling
 from comity.model import folder
-from comity.rules.norms import check_norm
+from comity.rules.norms import check_term_norm
 
 app = typer.Typer(help="Manage terms, and mine new ones.", no_args_is_help=True, rich_markup_mode=None)
 
@@ -68,7 +68,8 @@ def block(terms: Terms) -> None:
 @app.command()
 def remove(terms: Terms) -> None:
     """Forget what you decided about a term."""
-    gone = {spelling(undisguised(term, folder.load().folder())) for term in terms}
+    folding = folder.load().folder()
+    gone = {spelling(undisguised(term, folding)) for term in terms}
 
     def change(user: Lexicon) -> Lexicon:
         if unknown := sorted(term for term in gone if term not in user):
@@ -92,17 +93,13 @@ def import_terms(
     from comity.readers.term_lists import read_terms
 
     loaded = folder.load(model)
-    # A model's own terms only explain. As the user's, they would flag every text that holds one.
     terms = [
         term
         for term in read_terms(file, loaded.folder(), abusive_only=True)
         if not _of_model(term, loaded.lexicon)
     ]
     for term in terms:
-        try:
-            check_norm(term.norm, loaded.names)
-        except InputError as error:
-            raise InputError(f"{file}, the norm of {term.term!r}: {error}") from None
+        check_term_norm(term.norm, loaded.names, term.term)
     _add_undecided(terms)
 
 
@@ -129,9 +126,9 @@ def export(
         if suffix == ".json":
             out.write(storage.dumps(terms))
         elif suffix == ".csv":
-            csv.writer(out).writerows(
-                [("term", "norm", "origin", "state"), *((t.term, t.norm, t.origin, t.state) for t in terms)]
-            )
+            # A table has no round by which to tell a model's learned term from the user's.
+            rows = ((t.term, t.norm, "shipped" if t.of_a_model else t.origin, t.state) for t in terms)
+            csv.writer(out).writerows([("term", "norm", "origin", "state"), *rows])
         else:
             terms = [term for term in terms if term.state == "active"]
             out.writelines(f"{term.term}\n" for term in terms)
@@ -162,7 +159,7 @@ def mine(
 def _decide(written: list[str], state: State, norm: str | None = None, model: Path | None = None) -> None:
     loaded = folder.load(model)
     if norm:
-        check_norm(norm, loaded.names)
+        check_term_norm(norm, loaded.names, written[0])
     terms = []
 
     def change(user: Lexicon) -> Lexicon:
@@ -177,10 +174,9 @@ def _decide(written: list[str], state: State, norm: str | None = None, model: Pa
 
 
 def _of_model(term: Term, lexicon: Lexicon) -> bool:
-    own = lexicon.get(term.term)
-    return term.origin == "shipped" or (
-        own is not None and (own.origin, own.state) == (term.origin, term.state)
-    )
+    """A table that version 0.2.0 exported calls a model's learned terms learned, and has no evidence."""
+    own = lexicon.get(term.term) if term.score is None else None
+    return term.of_a_model or (own is not None and (own.origin, own.state) == (term.origin, term.state))
 
 
 def _add_undecided(terms: list[Term]) -> None:

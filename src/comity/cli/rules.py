@@ -42,7 +42,7 @@ def init(
 
 @app.command()
 def check(
-    file: Annotated[Path, typer.Argument(help="A rules file.")] = _USUAL_FILE,
+    file: Annotated[str, typer.Argument(help="A rules file, or a preset.")] = str(_USUAL_FILE),
     as_json: JsonOption = False,
     model: ModelOption = None,
 ) -> None:
@@ -50,9 +50,12 @@ def check(
     from comity.chat.knowledge import effects
     from comity.rules.description import describe
     from comity.rules.file import read_rules
+    from comity.rules.rules import PRESETS, Rules
 
     loaded = folder.load(model)
-    described = describe(read_rules(file, loaded), loaded, effects)
+    is_preset = file in PRESETS and not Path(file).is_file()
+    rules = Rules.preset(file, loaded.targets) if is_preset else read_rules(Path(file), loaded)
+    described = describe(rules, loaded, effects)
     if as_json:
         typer.echo(json.dumps(described))
         return
@@ -107,7 +110,7 @@ def blocked_terms(
     toml, added = with_blocked_terms(before, str(file), terms, folder.load(model))
     stderr.print(f"Added {added:,} of the channel's {len(terms):,} blocked terms.")
     if added:
-        _write(toml, file.resolve() if file.is_symlink() else file, force=True)
+        _write(toml, file, force=True)
 
 
 def _prose(given: str) -> str:
@@ -115,14 +118,10 @@ def _prose(given: str) -> str:
     from comity.rules.prose.importing import MAX_PROSE_CHARACTERS
 
     is_file = os.path.exists(given)  # noqa: PTH110 - Path.exists fails on a text too long to be a name
-    prose = ""
+    prose = given
     if is_file or given == "-" or _FILE_NAME.fullmatch(given):
         with ExitStack() as stack:
-            for piece in open_source(Path(given), stack).pieces():
-                if len(prose := prose + piece) > MAX_PROSE_CHARACTERS:
-                    break
-    else:
-        prose = given
+            prose = open_source(Path(given), stack).text(MAX_PROSE_CHARACTERS)
     if not prose.strip():
         raise InputError("There are no rules to import: the text is empty.")
     return prose
@@ -137,7 +136,7 @@ def _write(toml: str, file: Path, force: bool) -> None:
     if file.exists() and not force:
         raise InputError(f"{file} exists already. Name another file, or replace it with --force.")
     with replacing(file) as draft:
-        draft.write_text(toml, encoding="utf-8")
+        draft.write_bytes(toml.encode())
     stderr.print(inert(f"Wrote {file}. Read it through, then use it with --rules {file}."))
 
 

@@ -11,6 +11,7 @@ from comity.cli.options import LabelOption, ModelOption, PositiveOption, TextCol
 from comity.cli.progress import progress_bar
 from comity.cli.terminal import inert, stderr, stdout
 from comity.errors import InputError
+from comity.rules.norms import CHANNEL_NORMS
 
 if TYPE_CHECKING:
     from comity.training.train import Trained
@@ -105,6 +106,11 @@ def train(
     base, user = folder.load(model), storage.load_user()
     start = Lexicon(read_terms(lexicon, base.folder(), abusive_only=False)) if lexicon else None
     examples = examples_from(files[0], text, label, positive, group)
+    if score in CHANNEL_NORMS:
+        stderr.print(
+            f"Warning: live chat measures its own {score}, which hides this score there. "
+            "Another name for --score avoids that."
+        )
     stderr.print(f"Training the score {score} on {len(examples):,} rows with the {backbone} backbone.")
     try:
         with progress_bar() as progress:
@@ -136,6 +142,8 @@ def _is_chat(call: typer.Context, files: list[Path]) -> bool:
         raise InputError(
             f"{for_tables[0]} is for a table of labels and {for_chat[0]} for chat logs. Drop one."
         )
+    if for_tables and len(files) > 1:
+        raise InputError(f"{for_tables[0]} is for one table, and there are {len(files)} files. Join them.")
     is_chat = bool(for_chat) or len(files) > 1 or ("label" not in given and chat.holds_chat(files[0]))
     if is_chat and for_tables:
         raise InputError(

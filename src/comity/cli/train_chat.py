@@ -8,6 +8,7 @@ import typer
 from comity.cli.progress import progress_bar
 from comity.cli.terminal import inert, stderr, stdout
 from comity.errors import InputError
+from comity.files import check_writable
 from comity.model.inputs import Arrangement, Context
 
 if TYPE_CHECKING:
@@ -65,6 +66,7 @@ def train_on_chat(
     from comity.training.chat.sources import chat_files, read_history
 
     folder.check_destination(out)
+    check_writable(out)
     if events and events.exists():
         raise InputError(
             f"--events writes a new file, and {events} exists. To read one, list it with the logs."

@@ -11,6 +11,12 @@ from comity.lexicon.lexicon import Lexicon
 from comity.lexicon.terms import Term
 
 FORMAT = 1
+_LAYOUT = 'it must be laid out as {"format": 1, "terms": [{"term": "wet turnip"}]}.'
+_KINDS: dict[str, type | tuple[type, ...]] = {
+    **dict.fromkeys(("term", "norm", "origin", "state", "parent"), str),
+    **dict.fromkeys(("round", "score", "harmless"), (int, float)),
+    "examples": list,
+}
 
 
 def dumps(terms: Iterable[Term]) -> str:
@@ -22,16 +28,34 @@ def dumps(terms: Iterable[Term]) -> str:
     return f'{{"format": {FORMAT}, "terms": [\n{lines}\n]}}\n'
 
 
-def load(path: Path) -> Lexicon:
+def load(path: Path, plainly: Callable[[str], str] = str) -> Lexicon:
+    """:param plainly: spells each term, for a file that a person may have written."""
     try:
         stored = json.loads(path.read_bytes())
-        if stored["format"] != FORMAT:
-            raise InputError(
-                f"its format is {stored['format']} and this Comity reads {FORMAT}; upgrade Comity"
-            )
-        return Lexicon(Term(**fields) for fields in stored["terms"])
-    except (OSError, ValueError, KeyError, TypeError, RecursionError) as error:
+        if not isinstance(stored, dict) or not isinstance(version := stored.get("format"), int):
+            raise InputError(_LAYOUT)
+        if version != FORMAT:
+            raise InputError(f"its format is {version} and this Comity reads {FORMAT}; upgrade Comity")
+        if not isinstance(stored.get("terms"), list):
+            raise InputError(_LAYOUT)
+        return Lexicon(_term(fields, plainly) for fields in stored["terms"])
+    except (OSError, ValueError, RecursionError) as error:
         raise InputError(f"{path} cannot be read as a Comity lexicon: {error}") from error
+
+
+def _term(fields: object, plainly: Callable[[str], str]) -> Term:
+    if not isinstance(fields, dict) or not isinstance(written := fields.get("term"), str):
+        raise InputError(_LAYOUT)
+    given = {key: value for key, value in fields.items() if value is not None}
+    for key, value in given.items():
+        if not isinstance(value, _KINDS.get(key, ())):
+            raise InputError(f"the term {written!r} cannot have {key!r}: {json.dumps(value)}.")
+    return Term(**given | {"term": plainly(written)})
+
+
+def load_export(path: Path) -> Lexicon:
+    """The user's own terms in an export, which may hold a model's too."""
+    return Lexicon(term for term in load(path) if not term.of_a_model)
 
 
 def user_path() -> Path:

@@ -53,3 +53,8 @@ class Term:
                 )
         object.__setattr__(self, "term", plainly)
         object.__setattr__(self, "examples", tuple(self.examples))
+
+    @property
+    def of_a_model(self) -> bool:
+        """Such a term only explains. Taken for the user's, it would flag every text that holds it."""
+        return self.origin == "shipped" or self.round is not None

@@ -59,6 +59,14 @@ class Source:
     def pieces(self) -> Iterator[str]:
         return self._decode(self.blocks())
 
+    def text(self, limit: int) -> str:
+        """All of it, or enough to show that it is over `limit` characters."""
+        text = ""
+        for piece in self.pieces():
+            if len(text := text + piece) > limit:
+                break
+        return text
+
     def lines(self, newline: str = "") -> Iterator[str]:
         """The lines, each with its own line end: `newline`, or by default any of the three."""
         count, unfinished = 0, ""

@@ -31,7 +31,7 @@ def read_terms(path: Path, folder: Folder, *, abusive_only: bool) -> list[Term]:
     :param abusive_only: of Wiegand's entries, take those marked TRUE or scored above 0. The paper takes all.
     """
     if path.suffix.lower() == ".json" and re.search(rb'"format"\s*:', path.read_bytes()):
-        return list(storage.load(path))
+        return list(storage.load(path, lambda written: undisguised(written, folder)))
     terms = []
     for where, written, fields in _entries(path, abusive_only):
         try:

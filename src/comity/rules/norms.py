@@ -64,3 +64,9 @@ def check_norm(name: str, names: Sequence[str], whose: str = "") -> str:
     if name not in names:
         raise InputError(f"{name!r}{whose} is not a score of this model, which has {', '.join(names)}.")
     return name
+
+
+def check_term_norm(name: str, scores: Sequence[str], term: str) -> None:
+    """A term may also break a norm that the model has no score for."""
+    if name not in CHANNEL_NORMS:
+        check_norm(name, scores, f", the norm of your term {term!r},")

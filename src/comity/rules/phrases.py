@@ -1,5 +1,6 @@
 """The rules that one text can break by what it plainly holds: terms, patterns, links and private details."""
 
+import re
 from collections.abc import Iterator
 
 from comity.lexicon.terms import Term
@@ -16,6 +17,9 @@ _DETAILS = {
     "email": "an e-mail address",
     "ip": "an IP address",
 }
+
+# As browsers read "/..", which leads out of an allowed path.
+_CLIMBS = re.compile(r"[/\\](?:\.|%2e){2}")
 
 Finding = tuple[Cause, Range]
 
@@ -73,4 +77,4 @@ def _covers(allowed: str, link: Link) -> bool:
     if not f".{link.host}".endswith(f".{host}"):
         return False
     rest = link.path.lower().removeprefix(slash + path)
-    return not path or (rest != link.path.lower() and rest[:1] in "/?#&" and "/.." not in rest)
+    return not path or (rest != link.path.lower() and rest[:1] in "/?#&" and not _CLIMBS.search(rest))

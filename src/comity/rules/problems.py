@@ -46,9 +46,11 @@ def of_syntax(error: Exception, text: str) -> tuple[int, str]:
 
 def of_value(error: Mapping[str, Any]) -> tuple[Place, str]:
     """The place and the cause of one of the validator's errors."""
-    place = error["loc"][:-1] if error["loc"][2:] == ("[key]",) else error["loc"]
+    heading = error["loc"][2:] == ("[key]",)
+    place = error["loc"][:-1] if heading else error["loc"]
     kind, key = error["type"], next(key for key in reversed(place) if isinstance(key, str))
-    if place[0] in TABLES and key in _TOP_KEYS:
+    # `[norms.links]` and `links = false` are attempts at a switch, which the top of the file has not.
+    if place[0] in TABLES and key in _TOP_KEYS and not heading and not isinstance(error["input"], bool):
         return place, (
             f"{key!r} stands under {_header(place[:-1])}, which makes it part of that table. Move it to the "
             "top of the file, above the first heading in square brackets."

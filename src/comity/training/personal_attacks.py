@@ -1,12 +1,8 @@
 """The Wikipedia Personal Attacks corpus (Wulczyn et al. 2017), as it is published on figshare."""
 
 import os
-import shutil
 from collections import defaultdict
-from http.client import HTTPException
 from pathlib import Path
-from urllib.error import HTTPError
-from urllib.request import urlopen
 
 from comity.errors import InputError
 from comity.files import replacing
@@ -20,20 +16,20 @@ _ADDRESS = "https://ndownloader.figshare.com/files"
 
 def download(folder: Path) -> None:
     """Fetch the files that the folder lacks."""
+    import httpx2  # slow to import, and reading needs none
+
     for name, number in _FILES.items():
         if (folder / name).exists():
             continue
         address = f"{os.environ.get('COMITY_FIGSHARE_URL', _ADDRESS).rstrip('/')}/{number}"
         try:
-            with urlopen(address, timeout=60) as response, replacing(folder / name) as draft:
-                with draft.open("wb") as file:
-                    shutil.copyfileobj(response, file)
-                with draft.open("rb") as file:
-                    if response.length or b"rev_id" not in file.readline(1000):
-                        raise HTTPException("the answer is cut short or is not the corpus")
-        except (OSError, ValueError, HTTPException) as error:
-            if isinstance(error, HTTPError):  # it holds the connection open
-                error.close()
+            with replacing(folder / name) as draft, draft.open("w+b") as file:
+                with httpx2.stream("GET", address, follow_redirects=True, timeout=60) as answer:
+                    file.writelines(answer.iter_bytes())
+                file.seek(0)
+                if answer.is_error or b"rev_id" not in file.readline(1000):
+                    raise ValueError(f"the answer ({answer.status_code}) is not the corpus")
+        except (httpx2.HTTPError, httpx2.InvalidURL, ValueError) as error:
             raise InputError(
                 f"Cannot download {address}: {error}. Try again, or save it as {folder / name}."
             ) from None

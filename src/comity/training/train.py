@@ -10,6 +10,7 @@ from typing import Any, Literal
 import numpy as np
 
 from comity.errors import InputError
+from comity.files import check_writable
 from comity.lexicon import storage
 from comity.lexicon.lexicon import Lexicon
 from comity.lexicon.terms import Term
@@ -26,10 +27,11 @@ from comity.training.calibration import gate_for, settled_shift, threshold_for
 from comity.training.card import card
 from comity.training.checkpoint import Checkpoint
 from comity.training.evaluation import evaluate_model
-from comity.training.examples import Examples, split
+from comity.training.examples import Examples
 from comity.training.metrics import auc
 from comity.training.mining import Miner
 from comity.training.paper_terms import paper_terms
+from comity.training.splitting import split
 from comity.training.unravel import TERMS_A_SHARE, Acquire, Round, best, finished, unravel
 
 TermRule = Literal["evidence", "paper"]
@@ -90,6 +92,7 @@ def train(
     :param user: the user's terms. Those that are blocked or allowed are neither used nor learned.
     """
     model_folder.check_destination(destination)
+    check_writable(destination)
     backbone = backbone_class(settings.backbone)
     user = user or Lexicon()
     barred = user.only("blocked", "allowed")

@@ -1,17 +1,16 @@
 """The ways of fitting a classifier for each subspace."""
 
-import os
 from collections.abc import Callable
 from dataclasses import dataclass
 from importlib import import_module
 from pathlib import Path
 from typing import Literal, Protocol
 
-from comity.errors import ComityError
 from comity.lexicon.lexicon import Lexicon
 from comity.model.arrays import Floats
 from comity.model.model import Model, Part
 from comity.training.examples import Examples
+from comity.training.pytorch import importing_pytorch
 
 BackboneName = Literal["default", "encoder", "gru"]
 # Takes the name of a stage, how much of it is done, and of how much.
@@ -44,11 +43,5 @@ class Backbone(Protocol):
 
 def backbone_class(name: BackboneName) -> Callable[[Task], Backbone]:
     module, attribute = _CLASSES[name].split(".")
-    # PyTorch's threads spin while they wait, which makes it ten times slower beside another busy program.
-    os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
-    try:
+    with importing_pytorch(f"The backbone {name}"):
         return getattr(import_module(f"{__name__}.{module}"), attribute)
-    except ModuleNotFoundError as error:
-        raise ComityError(
-            f"The backbone {name} needs {error.name}. In Comity's folder, run: pip install '.[train]'"
-        ) from error

@@ -1,13 +1,12 @@
 """From a history to a model folder whose risk follows its moderators."""
 
 import json
-import os
 from collections import Counter
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from comity.errors import ComityError, InputError
+from comity.errors import InputError
 from comity.model import folder as model_folder
 from comity.model.arrays import Indices
 from comity.model.classifier import Classifier, Fold, InputEncoder
@@ -22,6 +21,7 @@ from comity.training.chat.lessons import Drawing, Lessons, Ratio
 from comity.training.chat.results import Results, card
 from comity.training.chat.risk import Sample, best_alone, best_blend, measure, refits
 from comity.training.chat.sampling import Negatives, Period, chances_of, split
+from comity.training.pytorch import importing_pytorch
 
 if TYPE_CHECKING:
     from comity.training.chat.pretrained import Pretrained
@@ -55,13 +55,8 @@ class Settings:
     def pretrained(self) -> "Pretrained | None":
         if self.encoder is None:
             return None
-        os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
-        try:
+        with importing_pytorch("--encoder"):
             from comity.training.chat.pretrained import Pretrained
-        except ModuleNotFoundError as error:
-            raise ComityError(
-                f"--encoder needs {error.name}. In Comity's folder, run: pip install '.[train]'"
-            ) from error
         return Pretrained(self.encoder, self.seed)
 
 

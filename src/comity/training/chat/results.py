@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from math import isnan
 
+from comity.training.card import chosen, markdown
 from comity.training.chat.risk import Measures
 from comity.training.metrics import percent
 
@@ -67,27 +68,21 @@ class Results:
 
 
 def card(results: Results, counted: str, settings: Mapping[str, object]) -> str:
-    options = ", ".join(f"{name} {value}" for name, value in settings.items() if value is not None)
     return f"""# A Comity model learned from moderators
 
 Made by `comity train` from the model {results.base_version}. Its text scores are that model's, whose card
 gives their data, licences and limits. Its risk follows these moderators, mistakes and biases included.
 
-- Settings: {options}.
+- Settings: {chosen(settings)}.
 - Chat: {counted}. The folder holds no text or name from it.
 - Removals, split by time: {results.split}.
 - {results.outcome}
 
 On the latest part of the chat, of which {results.rate} was removed:
 
-{_markdown(results.risk_table)}
+{markdown(results.risk_table)}
 
 On its removed messages and as many others:
 
-{_markdown(results.f1_table)}
+{markdown(results.f1_table)}
 """
-
-
-def _markdown(table: Rows) -> str:
-    rows = table[0], ("---",) * len(table[0]), *table[1:]
-    return "\n".join(f"| {' | '.join(row)} |" for row in rows)

@@ -25,8 +25,6 @@ def is_chat(path: Path) -> bool:
 
 
 def _is_chat_table(path: Path) -> bool:
-    if path.suffix == ".gz":  # only the reader of logs unpacks
-        return True
     try:
         with open_table(path) as table:
             columns = find_columns(table.columns, [])
