@@ -253,9 +253,9 @@ INTERRUPTED = """
 import os, signal
 from comity import Moderator
 from comity.cli import main
-check_many = Moderator.check_many
-Moderator.check_many = lambda self, texts, explain: (
-    check_many(self, texts, explain) if len(texts) > 1000 else STOP
+verdicts = Moderator.verdicts
+Moderator.verdicts = lambda self, texts, explain: (
+    verdicts(self, texts, explain) if len(texts) > 1000 else STOP
 )
 main()
 """

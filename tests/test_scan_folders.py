@@ -61,15 +61,15 @@ def test_a_mistake_is_refused_before_anything_is_written(comity, arguments, mess
 
 
 def test_a_stopped_scan_judges_no_finished_file_again(comity, monkeypatch):
-    check_many, asked = Moderator.check_many, []
+    verdicts, asked = Moderator.verdicts, []
 
     def stopping_once(self, texts, explain):
         asked.append(texts)
         if len(asked) == 2:
             raise KeyboardInterrupt
-        return check_many(self, texts, explain)
+        return verdicts(self, texts, explain)
 
-    monkeypatch.setattr(Moderator, "check_many", stopping_once)
+    monkeypatch.setattr(Moderator, "verdicts", stopping_once)
     assert comity("scan", "in", "-o", "out").code == 130
     assert "after 3 rows" in comity("scan", "in", "-o", "out").err
     assert asked[1:] == [["good morning"]] * 2

@@ -4,9 +4,10 @@ import json
 import time
 from collections.abc import Iterable
 from hashlib import blake2b
+from itertools import count, repeat
 from pathlib import Path
 from threading import Lock
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 import numpy as np
 
@@ -26,13 +27,15 @@ from comity.rules.rules import PRESETS, Rules
 from comity.text.fold import Folder
 from comity.text.language import english_part, language
 from comity.text.limits import checked
-from comity.verdict import Cause, Verdict
+from comity.verdict import Cause, Verdict, Verdicts, rounded
 
 if TYPE_CHECKING:
     from comity.chat.channel import Channel
 
 # A text that breaks no rule is still explained when it is this toxic.
 _WORTH_EXPLAINING = 0.25
+
+Found = TypeVar("Found")
 
 
 class Moderator:
@@ -67,7 +70,7 @@ class Moderator:
         self._changing = Lock()
         self._channels: dict[str, Channel] = {}
         if not isinstance(lexicon, Lexicon):
-            lexicon = storage.load(Path(lexicon)) if lexicon else storage.load_user()
+            lexicon = storage.load_export(Path(lexicon)) if lexicon else storage.load_user()
         self._use(lexicon)
         if effort != "fast":
             for part in self.model.parts:
@@ -106,48 +109,21 @@ class Moderator:
 
     def check_many(self, texts: Iterable[str], explain: bool = False) -> list[Verdict]:
         """Verdicts in order. Without `explain`, a flagged text's spans are just the terms that it holds."""
+        return list(self.verdicts(texts, explain))
+
+    def verdicts(self, texts: Iterable[str], explain: bool = False) -> Verdicts:
+        """What `check_many` gives, as columns. A text that is repeated is judged once."""
         texts = checked(texts)
-        overlay, folder, phrases = self._current()
-        folded = [overlay.visible(text) for text in folder.fold_many(texts)]
-        scores = self._scorer.score(folded)
-        languages = [language(text, plain, folder.english) for text, plain in zip(texts, folded, strict=True)]
-        broken = self._broken(scores, folded, languages, folder)
-        rows = scores.astype(float).round(4).tolist()
-
-        verdicts, pending, has_terms = [], [], bool(overlay.flagging)
-        for index, (text, plain, row) in enumerate(zip(texts, folded, rows, strict=True)):
-            named = dict(zip(self.score_names, row, strict=True))
-            own = overlay.flagging.matches(plain) if has_terms else []
-            found = phrases.search(text, plain, folder) if phrases.searches else []
-            toxic = explain and row[0] >= _WORTH_EXPLAINING and languages[index] == "en"
-            if index not in broken and not own and not toxic and not found:
-                verdicts.append(Verdict([], named, None, [], languages[index]))
-                continue
-            by_model = sorted(broken.get(index, ()), key=named.__getitem__, reverse=True)
-            causes = [Cause.of_score(name, named[name]) for name in by_model]
-            causes += _term_causes(overlay.flagging.matches(plain, overlapping=True) if own else [])
-            causes += dict.fromkeys(cause for cause, _ in found)
-            violations = list(dict.fromkeys(cause.norm for cause in causes))
-            mapped, matches = folder.fold(text), overlay.matches(plain, own)
-            reason = reason_for(mapped, own or matches) if violations else None
-            verdicts.append(Verdict(violations, named, reason, [], languages[index], causes))
-            asked = by_model[0] if by_model else self.score_names[0] if toxic else None
-            question = Question(plain, asked, [match[:2] for match in matches]) if explain and asked else None
-            pending.append((verdicts[-1], mapped, question, own if question else matches, found))
-
-        answers = iter(ablate(self._scorer, [question for _, _, question, _, _ in pending if question]))
-        for verdict, mapped, question, certain, found in pending:
-            weights = (next(answers) if question else {}) | {match[:2]: 1.0 for match in certain}
-            spans = spans_for(mapped, weights)
-            verdict.spans.extend(with_findings(spans, mapped.original, [place for _, place in found]))
-        return verdicts
+        rows = _numbered(texts)
+        judged = self._judge(list(rows), explain)
+        return judged if len(rows) == len(texts) else judged.take(list(map(rows.__getitem__, texts)))
 
     def score(self, texts: Iterable[str]) -> dict[str, Floats]:
         """One array a score, with one value a text. This is the fastest way through many texts."""
         texts = checked(texts)
         overlay, folder, _ = self._current()
         if overlay.hides:
-            scores = self._scorer.score([overlay.visible(text) for text in folder.fold_many(texts)])
+            scores = self._scorer.score(_visible(texts, overlay, folder))
         else:
             scores = self._scorer.score(texts, folder.fold_joined)
         return dict(zip(self.score_names, scores.T, strict=True))
@@ -188,11 +164,53 @@ class Moderator:
                 self._use(self._user)
         return self._terms
 
+    def _judge(self, texts: list[str], explain: bool) -> Verdicts:
+        overlay, folder, phrases = self._current()
+        folded = _visible(texts, overlay, folder)
+        exact = self._scorer.score(folded)
+        scores = rounded(exact)
+        languages = list(map(language, texts, folded, repeat(folder.english)))
+
+        # Each of these holds only the few rows that need a closer look.
+        broken = self._broken(exact, folded, languages, folder)
+        own = _by_row(map(overlay.flagging.matches, folded)) if overlay.flagging else {}
+        found = _by_row(map(phrases.search, texts, folded, repeat(folder))) if phrases.searches else {}
+        high = (scores[:, 0] >= _WORTH_EXPLAINING).nonzero()[0].tolist() if explain else []
+        toxic = {row for row in high if languages[row] == "en"}
+
+        codes = _numbered(languages)
+        outcomes = [Verdict([], {}, None, [], code) for code in codes]
+        places, pending = list(map(codes.__getitem__, languages)), []
+        for row in sorted({*broken, *own, *found, *toxic}):
+            plain, terms, findings = folded[row], own.get(row, []), found.get(row, [])
+            named = dict(zip(self.score_names, scores[row].tolist(), strict=True))
+            by_model = sorted(broken.get(row, ()), key=named.__getitem__, reverse=True)
+            causes = [Cause.of_score(name, named[name]) for name in by_model]
+            causes += _term_causes(overlay.flagging.matches(plain, overlapping=True) if terms else [])
+            causes += dict.fromkeys(cause for cause, _ in findings)
+            violations = list(dict.fromkeys(cause.norm for cause in causes))
+            mapped, matches = folder.fold(texts[row], plain), overlay.matches(plain, terms)
+            reason = reason_for(mapped, terms or matches) if violations else None
+            places[row] = len(outcomes)
+            outcomes.append(Verdict(violations, {}, reason, [], languages[row], causes))
+            asked = by_model[0] if by_model else self.score_names[0] if row in toxic else None
+            question = Question(plain, asked, [match[:2] for match in matches]) if explain and asked else None
+            pending.append((outcomes[-1], mapped, question, terms if question else matches, findings))
+
+        answers = iter(ablate(self._scorer, [question for _, _, question, _, _ in pending if question]))
+        for outcome, mapped, question, certain, findings in pending:
+            weights = (next(answers) if question else {}) | {match[:2]: 1.0 for match in certain}
+            spans = spans_for(mapped, weights)
+            outcome.spans.extend(with_findings(spans, mapped.original, [place for _, place in findings]))
+        return Verdicts(self.score_names, scores, outcomes, places)
+
     def _broken(
         self, scores: Floats, folded: list[str], languages: list[str], folder: Folder
     ) -> dict[int, list[str]]:
         """The norms whose threshold each text reaches. Of a foreign text, only the English in it counts."""
         over = scores >= self._limits
+        if not over.any():
+            return {}
         foreign = [row for row in np.flatnonzero(over.any(axis=1)).tolist() if languages[row] != "en"]
         if foreign:
             again = (
@@ -205,6 +223,19 @@ class Moderator:
         for row, column in np.argwhere(over).tolist():
             broken.setdefault(row, []).append(self.score_names[column])
         return broken
+
+
+def _visible(texts: list[str], overlay: Overlay, folder: Folder) -> list[str]:
+    folded = folder.fold_many(texts)
+    return list(map(overlay.visible, folded)) if overlay.hides else folded
+
+
+def _numbered(values: list[str]) -> dict[str, int]:
+    return dict(zip(dict.fromkeys(values), count(), strict=False))
+
+
+def _by_row(results: Iterable[list[Found]]) -> dict[int, list[Found]]:
+    return {row: found for row, found in enumerate(results) if found}
 
 
 def _term_causes(matches: list[Match]) -> list[Cause]:

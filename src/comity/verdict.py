@@ -1,7 +1,11 @@
-"""What Comity says about one text."""
+"""What Comity says about one text, and about many."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any, Literal
+
+import numpy as np
+from numpy.typing import NDArray
 
 Reason = Literal["known_term", "new_term", "implicit"]
 
@@ -77,3 +81,35 @@ class Verdict:
             "covered": self.covered,
             "scores": self.scores,
         }
+
+
+@dataclass(frozen=True, slots=True)
+class Verdicts:
+    """The verdicts on many texts, as columns. A text costs no object until its verdict is asked for.
+
+    :param scores: one row a text and one column for each of `names`, already `rounded`.
+    :param outcomes: verdicts that lack only their scores. The plain texts of a language share one.
+    :param places: where each text's outcome stands among them.
+    """
+
+    names: tuple[str, ...]
+    scores: NDArray[np.float64]
+    outcomes: list[Verdict]
+    places: list[int]
+
+    def __iter__(self) -> Iterator[Verdict]:
+        return map(self._verdict, self.places, self.scores.tolist())
+
+    def __getitem__(self, row: int) -> Verdict:
+        return self._verdict(self.places[row], self.scores[row].tolist())
+
+    def take(self, rows: list[int]) -> "Verdicts":
+        return Verdicts(self.names, self.scores[rows], self.outcomes, [self.places[row] for row in rows])
+
+    def _verdict(self, place: int, scores: list[float]) -> Verdict:
+        one, named = self.outcomes[place], dict(zip(self.names, scores, strict=True))
+        return Verdict([*one.violations], named, one.reason, [*one.spans], one.language, [*one.causes])
+
+
+def rounded(scores: NDArray[np.floating]) -> NDArray[np.float64]:
+    return scores.astype(np.float64).round(4)

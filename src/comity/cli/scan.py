@@ -75,8 +75,6 @@ def scan(
     out = None if str(out) == "-" else out
     reading = Reading(format, text, sheet)
     outputs = _outputs(files, out, to, report, reading)
-    if ray and any(str(file) == "-" or (file.exists() and not file.is_file()) for file in outputs):
-        raise InputError("--ray cannot read a pipe. Save it to a file first.")
     explain = effort != "fast" if explain is None else explain
     judging = Judging(rules, model, effort, load_user(), device, explain)
     several, rows, flagged = len(outputs) > 1, 0, 0

@@ -12,6 +12,8 @@ from comity.readers.source import Source
 FORMATS = ("csv", "tsv", "json", "jsonl", "parquet", "xlsx", "lines")
 #: Formats that cannot be read in one pass from the start.
 NEED_A_FILE = ("json", "parquet", "xlsx")
+#: Formats whose every cell is a string.
+ALL_TEXT = ("csv", "tsv", "lines")
 
 _SIGNATURES = {b"PAR1\x15": "parquet", b"PK\x03\x04": "xlsx", b"\xd0\xcf\x11\xe0": "xlsx"}
 _COMPRESSED = (b"\x1f\x8b", b"\x28\xb5\x2f\xfd", b"\xfd7zXZ", b"BZh91AY")

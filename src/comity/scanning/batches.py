@@ -1,49 +1,55 @@
-"""Grouping a table's rows into batches, and judging each."""
+"""Grouping a table's rows into batches, and pairing each with its verdicts."""
 
+from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 from comity.errors import InputError
 from comity.readers.rows import Row
 from comity.readers.tables import Table
 from comity.scanning.values import as_text
-from comity.text.limits import MAX_TEXT_BYTES, check_size
-from comity.verdict import Verdict
+from comity.text.limits import SURELY_SMALL, check_size
+from comity.verdict import Verdict, Verdicts
 
 BATCH_ROWS = 4096
 BATCH_CHARACTERS = 4_000_000
 
-Judge = Callable[[list[str]], list[Verdict]]
+#: Takes batches of texts and gives their verdicts in order. It may take several before it gives any.
+Judge = Callable[[Iterator[list[str]]], Iterator[Verdicts]]
 
 
 @dataclass(frozen=True)
 class Batch:
-    """Rows in their order, each with its text and verdict. A row with an `error` has no verdict."""
+    """Rows in their order, with their texts and verdicts. That of a row with an `error` means nothing."""
 
     rows: list[Row]
     texts: list[str]
-    verdicts: list[Verdict | None]
+    verdicts: Verdicts
+
+    @cached_property
+    def bad(self) -> list[int]:
+        return [at for at, row in enumerate(self.rows) if row.error]
 
     def flagged(self) -> Iterator[tuple[Row, str, Verdict]]:
-        for row, text, verdict in zip(self.rows, self.texts, self.verdicts, strict=True):
-            if verdict and verdict.violations:
-                yield row, text, verdict
+        outcomes = self.verdicts.outcomes
+        for at, (row, place) in enumerate(zip(self.rows, self.verdicts.places, strict=True)):
+            if outcomes[place].flagged and not row.error:
+                yield row, self.texts[at], self.verdicts[at]
 
 
 def judged_batches(table: Table, column: str, judge: Judge) -> Iterator[Batch]:
-    for rows, texts in text_batches(table, column):
-        asked = distinct_texts(rows, texts)
-        found = dict(zip(asked, judge(asked), strict=True))
-        yield Batch(
-            rows, texts, [None if row.error else found[t] for row, t in zip(rows, texts, strict=True)]
-        )
+    waiting: deque[tuple[list[Row], list[str]]] = deque()
 
+    def asked() -> Iterator[list[str]]:
+        for rows, texts in text_batches(table, column):
+            waiting.append((rows, texts))
+            yield texts
 
-def distinct_texts(rows: list[Row], texts: list[str]) -> list[str]:
-    """What a batch needs verdicts on. Chat repeats itself a great deal."""
-    return list({text: None for row, text in zip(rows, texts, strict=True) if not row.error})
+    for verdicts in judge(asked()):
+        yield Batch(*waiting.popleft(), verdicts)
 
 
 def text_batches(table: Table, column: str) -> Iterator[tuple[list[Row], list[str]]]:
@@ -53,9 +59,9 @@ def text_batches(table: Table, column: str) -> Iterator[tuple[list[Row], list[st
     characters = 0
     is_pipe = table.path is None
     for row in table:
-        text = row.values.get(column)
-        # Most rows need no closer look. A character takes four bytes at most.
-        if not (isinstance(text, str) and 0 < len(text) <= MAX_TEXT_BYTES // 4) or text.isspace():
+        text = "" if row.error else row.values.get(column)
+        # Most rows need no closer look.
+        if type(text) is not str or not 0 < len(text) <= SURELY_SMALL or text.isspace():
             try:
                 text = _usable_text(text)
             except InputError as error:

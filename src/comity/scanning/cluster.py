@@ -10,24 +10,22 @@ import pickle
 import socket
 import sys
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, redirect_stdout, suppress
 from dataclasses import replace
 from functools import cached_property, partial
 from hashlib import blake2b
-from itertools import dropwhile, starmap
+from itertools import dropwhile
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
 from comity.errors import ComityError, InputError
 from comity.model import folder as model_folder
-from comity.moderator import Moderator
-from comity.scanning.batches import Judge, distinct_texts, text_batches
+from comity.scanning.batches import Judge, text_batches
 from comity.scanning.job import Judging, Reading
-from comity.scanning.journal import as_tuple
 from comity.scanning.values import as_json
-from comity.verdict import Verdict
+from comity.verdict import Verdicts
 from comity.version import __version__
 
 # Ray reads these when it is imported. By default it tries a wrong address for a quarter of an hour.
@@ -55,7 +53,7 @@ def cluster_judge(address: str, files: list[Path], reading: Reading, judging: Ju
     with redirect_stdout(sys.stderr):
         try:
             _join(address)
-            yield _Verdicts([file.absolute() for file in files], reading, judging).of
+            yield partial(map, _Cluster([file.absolute() for file in files], reading, judging).verdicts)
         except ray.exceptions.RayError as error:
             cause = getattr(error, "cause", None) or error
             raise ComityError(f"The scan failed on the cluster: {cause}") from error
@@ -86,7 +84,7 @@ def _check_address(address: str) -> None:
         ) from None
 
 
-class _Verdicts:
+class _Cluster:
     """The cluster's verdicts. Work starts at the first batch that is asked for, so a scan can resume."""
 
     def __init__(self, files: list[Path], reading: Reading, judging: Judging) -> None:
@@ -99,12 +97,12 @@ class _Verdicts:
         if not self._workers:
             raise ComityError(f"The Ray cluster has no {kind}. Add a node that has one.")
 
-    def of(self, texts: list[str]) -> list[Verdict]:
+    def verdicts(self, texts: list[str]) -> Verdicts:
         wanted = _digest(texts)
         self._records = self._records or self._start(wanted)
         for record in self._records:
             if record["digest"] == wanted:
-                return list(starmap(Verdict, pickle.loads(record["verdicts"])))
+                return pickle.loads(record["verdicts"])
         raise ComityError("An input changed during the scan. Run the command again.")
 
     def _start(self, first: str) -> Iterator[Record]:
@@ -137,8 +135,7 @@ def _read(files: list[Path], reading: Reading, start: Record) -> Iterator[Record
     def records() -> Iterator[Record]:
         for file in files:
             with reading.open(file) as (table, column):
-                for batch in text_batches(table, column):
-                    texts = distinct_texts(*batch)
+                for _, texts in text_batches(table, column):
                     yield {"digest": _digest(texts), "texts": pickle.dumps(texts)}
 
     # The scan meets the same error at the same row, and reports it.
@@ -155,7 +152,7 @@ class _Worker:
         self._version, self._job = version, job
 
     @cached_property
-    def _loaded(self) -> tuple[Moderator, bool]:
+    def _judge(self) -> Callable[[list[str]], Verdicts]:
         """Not in the constructor, which Ray would call again after an error."""
         if self._version != __version__:
             raise ComityError(f"A worker has Comity {__version__}. Install {self._version} on every node.")
@@ -163,9 +160,8 @@ class _Worker:
         with tempfile.TemporaryDirectory(prefix="comity-") as folder:
             for name, content in model.items():
                 Path(folder, name).write_bytes(content)
-            return replace(judging, model=Path(folder)).moderator(), judging.explain
+            return judging.judge(replace(judging, model=Path(folder)).moderator())
 
     def __call__(self, record: Record) -> Record:
-        moderator, explain = self._loaded
-        verdicts = moderator.check_many(pickle.loads(record["texts"]), explain)
-        return {"digest": record["digest"], "verdicts": pickle.dumps(list(map(as_tuple, verdicts)))}
+        verdicts = self._judge(pickle.loads(record["texts"]))
+        return {"digest": record["digest"], "verdicts": pickle.dumps(verdicts)}

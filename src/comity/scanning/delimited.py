@@ -1,4 +1,4 @@
-"""Writing CSV and TSV in which nothing runs as a formula. It goes by columns, which is far faster."""
+"""Writing CSV and TSV in which nothing runs as a formula."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -11,6 +11,7 @@ from typing import Any
 from arro3.core import Array, DataType, Table
 from arro3.io import write_csv
 
+from comity.scanning.columns import Column, as_array, text_array
 from comity.scanning.values import as_text
 
 _FORMULA = re.compile(r"[\t\r]|\s*[-+=@＝＋－＠].", re.DOTALL)
@@ -18,15 +19,15 @@ _NUMBER = re.compile(r"\s*[-+](\d[\d.,]*|\.\d+)([eE][-+]?\d+)?%?\s*")
 
 
 def write_delimited(
-    path: Path, separator: str, header: list[str], batches: Iterable[Iterable[list[Any]]]
+    path: Path, separator: str, header: list[str], batches: Iterable[Sequence[Column]]
 ) -> None:
     names = list(map(as_text, header))
     with path.open("wb") as stream:
-        for rows in chain([[header]], batches):
-            columns = [_array(cells) for cells in zip(*rows, strict=True)]
+        for columns in chain([[[name] for name in header]], batches):
+            table = Table.from_arrays([as_array(column, _array) for column in columns], names=names)
             # Through memory, so that a full disk is an ordinary OSError.
             lines = BytesIO()
-            write_csv(Table.from_arrays(columns, names=names), lines, header=False, delimiter=separator)
+            write_csv(table, lines, header=False, delimiter=separator)
             stream.write(lines.getvalue())
 
 
@@ -36,12 +37,7 @@ def _array(cells: Sequence[Any]) -> Array:
         return Array(cells, DataType.float64() if float in kinds else DataType.bool())
     if not kinds <= {str}:
         cells = list(map(as_text, cells))
-    distinct = set(cells) - {None}
-    changed = {cell: _harmless(cell) for cell in distinct if not cell.isascii() or _FORMULA.match(cell)}
-    return Array(list(map(changed.get, cells, cells)) if changed else cells, DataType.string())
-
-
-def _harmless(cell: str) -> str:
-    """Put an apostrophe before what a spreadsheet would run as a formula."""
-    text = as_text(cell)
-    return f"'{text}" if _FORMULA.match(text) and not _NUMBER.fullmatch(text) else text
+    # An apostrophe goes before what a spreadsheet would run.
+    formulas = filter(_FORMULA.match, set(cells) - {None})
+    quoted = {cell: f"'{cell}" for cell in formulas if not _NUMBER.fullmatch(cell)}
+    return text_array(list(map(quoted.get, cells, cells)) if quoted else cells)

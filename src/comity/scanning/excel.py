@@ -7,9 +7,6 @@ from itertools import chain, count, islice
 from pathlib import Path
 from typing import Any
 
-from xlsxwriter import Workbook
-from xlsxwriter.exceptions import FileCreateError
-
 from comity.errors import InputError
 from comity.readers.tables import Table
 from comity.scanning.values import as_text
@@ -22,6 +19,9 @@ _TIME_FORMATS = {datetime: "yyyy-mm-dd hh:mm:ss", date: "yyyy-mm-dd", time: "hh:
 
 def write_excel(path: Path, header: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
     """Rows past Excel's limit go on further sheets, and a text past its limit is cut."""
+    from xlsxwriter import Workbook  # slow to load
+    from xlsxwriter.exceptions import FileCreateError
+
     options = {"constant_memory": True, "tmpdir": str(path.parent), "use_zip64": True}
     rows = iter(rows)
     try:

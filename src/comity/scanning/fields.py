@@ -1,12 +1,21 @@
 """What a scan adds to each row, under names that leave the user's columns alone."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
+from io import BytesIO
+from itertools import repeat
 from typing import Any
+
+import numpy as np
+from arro3.core import Array, DataType, RecordBatch
+from arro3.io import write_ndjson
+from numpy.typing import NDArray
 
 from comity.readers.tables import Table
 from comity.scanning.batches import Batch
+from comity.scanning.columns import Column, Picked
 from comity.scanning.parquet import column_kinds
-from comity.verdict import Verdict
+from comity.scanning.values import Encode
+from comity.verdict import Verdict, Verdicts
 
 _PREFIX = "comity_"
 _ERROR = "error"
@@ -43,24 +52,51 @@ class ScanFields:
     def kinds(self) -> list[type]:
         return column_kinds(self._table) + self.added_kinds
 
-    def records(self, batch: Batch) -> Iterator[dict[str, Any]]:
+    def columns(self, batch: Batch) -> list[Column]:
+        records = [row.values for row in batch.rows]
+        own = [list(map(dict.get, records, repeat(name))) for name in self._table.columns]
+        return [*own, *self.added(batch)]
+
+    def added(self, batch: Batch) -> list[Column]:
+        errors = [row.error for row in batch.rows]
+        rows: list[int | None] = list(range(len(errors)))
+        for at in batch.bad:
+            rows[at] = None
+        judged = Array(rows, DataType.uint32())
+        places = Array(batch.verdicts.places, DataType.uint32()).take(judged)
+        outcomes = zip(*map(verdict_cells, batch.verdicts.outcomes), strict=True)
+        return [
+            *(Picked(cells, places) for cells in outcomes),
+            *(Picked(scores, judged) for scores in _by_name(batch.verdicts)),
+            errors,
+        ]
+
+    def lines(self, batch: Batch, encode: Encode) -> list[bytes]:
+        """Each line is joined from the JSON of the row, of its outcome and of its scores, which come last."""
         names = dict(zip(_JSON_FIELDS, _free_names(_JSON_FIELDS, self._table.columns), strict=True))
-        renamed = list(names.values()) != _JSON_FIELDS
-        for row, verdict in zip(batch.rows, batch.verdicts, strict=True):
-            added = verdict.to_dict() if verdict else {_ERROR: row.error}
-            yield row.values | ({names[name]: value for name, value in added.items()} if renamed else added)
+        outcomes = [
+            encode({names[name]: value for name, value in outcome.to_dict().items()})[1:].removesuffix(b"{}}")
+            for outcome in batch.verdicts.outcomes
+        ]
+        lines = [
+            b"%b,%b%b}" % (encode(row.values)[:-1], outcomes[place], scores)
+            for row, place, scores in zip(
+                batch.rows, batch.verdicts.places, _scores_as_json(batch.verdicts), strict=True
+            )
+        ]
+        for at in batch.bad:
+            lines[at] = encode(batch.rows[at].values | {names[_ERROR]: batch.rows[at].error})
+        return lines
 
-    def added(self, batch: Batch) -> Iterator[list[Any]]:
-        blank = [None] * (len(self.added_names) - 1)
-        for row, verdict in zip(batch.rows, batch.verdicts, strict=True):
-            if verdict is None:
-                yield [*blank, row.error]
-            else:
-                yield [*verdict_cells(verdict), *verdict.scores.values(), None]
 
-    def rows(self, batch: Batch) -> Iterator[list[Any]]:
-        for row, added in zip(batch.rows, self.added(batch), strict=True):
-            yield [*map(row.values.get, self._table.columns), *added]
+def _by_name(verdicts: Verdicts) -> NDArray[np.float64]:
+    return np.ascontiguousarray(verdicts.scores.T)
+
+
+def _scores_as_json(verdicts: Verdicts) -> list[bytes]:
+    columns, lines = list(map(Array.from_numpy, _by_name(verdicts))), BytesIO()
+    write_ndjson(RecordBatch.from_arrays(columns, names=verdicts.names), lines)
+    return lines.getvalue().split(b"\n")[:-1]
 
 
 def _free_names(names: Iterable[str], columns: list[str]) -> list[str]:

@@ -1,8 +1,9 @@
 """What a scan was asked to do, in a form that can be sent to another machine."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from comity.lexicon.lexicon import Lexicon
@@ -11,6 +12,7 @@ from comity.model.scorer import Effort
 from comity.moderator import Moderator
 from comity.readers.tables import Table, open_table
 from comity.rules.rules import Rules
+from comity.verdict import Verdicts
 
 
 @dataclass(frozen=True)
@@ -41,3 +43,6 @@ class Judging:
 
     def moderator(self) -> Moderator:
         return Moderator(self.rules, self.model, self.effort, self.terms, self.device)
+
+    def judge(self, moderator: Moderator) -> Callable[[list[str]], Verdicts]:
+        return partial(moderator.verdicts, explain=self.explain)

@@ -6,48 +6,46 @@ output, summary and report are built exactly as in a scan that was never stopped
 
 import json
 import shutil
+from base64 import b64decode
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
-from dataclasses import fields
-from operator import attrgetter
+from contextlib import contextmanager
+from itertools import chain
 from pathlib import Path
 from typing import Any, BinaryIO
 
+import numpy as np
 from filelock import FileLock, Timeout
 
 from comity.errors import InputError
 from comity.scanning.batches import Judge
 from comity.scanning.values import as_json
-from comity.verdict import Cause, Span, Verdict
-
-#: A verdict's fields in order. They are much quicker to serialise than the verdict.
-as_tuple = attrgetter(*(field.name for field in fields(Verdict)))
+from comity.verdict import Cause, Span, Verdict, Verdicts, rounded
 
 
 class Journal:
     """A line that identifies the scan, then a line of verdicts for each batch."""
 
     def __init__(self, file: BinaryIO, identity: object) -> None:
-        #: Whether the latest verdicts came from an earlier run.
-        self.recalled = False
+        #: How many rows' verdicts came from an earlier run.
+        self.recalled = 0
         self._file = file
         heading = as_json(identity) + b"\n"
         if file.readline() != heading:
             self._write_from(0, heading)
 
-    def verdicts(self, texts: list[str], judge: Judge) -> list[Verdict]:
-        """The next batch's verdicts: the recorded ones if they were written whole, or else the judge's."""
-        start = self._file.tell()
-        line = self._file.readline()
-        with suppress(ValueError, TypeError, KeyError):
-            verdicts = [_verdict(*values) for values in json.loads(line)]
-            if line.endswith(b"\n") and len(verdicts) == len(texts):
-                self.recalled = True
-                return verdicts
-        self.recalled = False
-        verdicts = judge(texts)
-        self._write_from(start, as_json(list(map(as_tuple, verdicts))) + b"\n")
-        return verdicts
+    def verdicts(self, judge: Judge, batches: Iterator[list[str]]) -> Iterator[Verdicts]:
+        """The recorded verdicts as far as they were written whole, and from there on the judge's."""
+        for texts in batches:
+            start = self._file.tell()
+            recorded = _from_line(self._file.readline())
+            if recorded and len(recorded.places) == len(texts):
+                self.recalled += len(texts)
+                yield recorded
+                continue
+            for verdicts in judge(chain([texts], batches)):
+                self._write_from(start, _as_line(verdicts))
+                start = self._file.tell()
+                yield verdicts
 
     def _write_from(self, start: int, line: bytes) -> None:
         self._file.seek(start)
@@ -94,6 +92,21 @@ def _folder(target: Path) -> Path:
     return target.with_name(f".{target.name}.comity")
 
 
-def _verdict(violations: Any, scores: Any, reason: Any, spans: Any, language: Any, causes: Any) -> Verdict:
-    spans, causes = [Span(**span) for span in spans], [Cause(**cause) for cause in causes]
-    return Verdict(violations, scores, reason, spans, language, causes)
+def _as_line(verdicts: Verdicts) -> bytes:
+    scores = verdicts.scores.astype("<f4").tobytes()
+    return as_json([verdicts.names, scores, verdicts.outcomes, verdicts.places]) + b"\n"
+
+
+def _from_line(line: bytes) -> Verdicts | None:
+    if not line.endswith(b"\n"):
+        return None
+    try:
+        names, scores, outcomes, places = json.loads(line)
+        table = np.frombuffer(b64decode(scores), "<f4").reshape(len(places), len(names))
+        return Verdicts(tuple(names), rounded(table), [_outcome(**fields) for fields in outcomes], places)
+    except (ValueError, TypeError):
+        return None
+
+
+def _outcome(spans: Any, causes: Any, **rest: Any) -> Verdict:
+    return Verdict(spans=[Span(**span) for span in spans], causes=[Cause(**one) for one in causes], **rest)

@@ -1,24 +1,20 @@
-"""Checking where verdicts go, and writing them in the format that the extension names."""
+"""Checking where verdicts go, and writing those that come row by row."""
 
 import os
 import sys
 import tempfile
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from itertools import chain
 from pathlib import Path
-from typing import Any, BinaryIO, Protocol, TypeVar
+from typing import Any, BinaryIO, Generic, Protocol
 
 from comity.errors import InputError
-from comity.scanning.delimited import write_delimited
-from comity.scanning.excel import write_excel
-from comity.scanning.parquet import write_parquet
-from comity.scanning.values import as_ascii_json, as_json
+from comity.scanning.columns import Column
+from comity.scanning.values import Encode
+from comity.scanning.writing import Batch, write_lines, write_output
 
 OUTPUT_SUFFIXES = (".jsonl", ".ndjson", ".json", ".csv", ".tsv", ".parquet", ".xlsx")
 REPORT_SUFFIXES = (".html", ".htm")
-
-Batch = TypeVar("Batch", contravariant=True)
 
 
 class Fields(Protocol[Batch]):
@@ -53,31 +49,27 @@ def check_target(target: Path, suffixes: Sequence[str], source: Path) -> None:
 
 
 def write_file(path: Path, fields: Fields[Batch], batches: Iterable[Batch]) -> None:
-    suffix = path.suffix.lower()
-    rows = map(fields.rows, batches)
-    if suffix == ".parquet":
-        write_parquet(path, fields.header, fields.kinds(), rows)
-    elif suffix == ".xlsx":
-        write_excel(path, fields.header, chain.from_iterable(rows))
-    elif suffix in (".csv", ".tsv"):
-        write_delimited(path, "\t" if suffix == ".tsv" else ",", fields.header, rows)
-    else:
-        with path.open("wb") as stream:
-            (_write_json if suffix == ".json" else write_json_lines)(stream, fields, batches)
+    write_output(path, _Turned(fields), batches)
 
 
 def write_json_lines(stream: BinaryIO, fields: Fields[Batch], batches: Iterable[Batch]) -> None:
-    encode = as_ascii_json if stream.isatty() else as_json
-    for batch in batches:
-        stream.write(b"\n".join(map(encode, fields.records(batch))) + b"\n")
-        stream.flush()
+    write_lines(stream, _Turned(fields), batches)
 
 
-def _write_json(stream: BinaryIO, fields: Fields[Batch], batches: Iterable[Batch]) -> None:
-    stream.write(b"[")
-    for place, batch in enumerate(batches):
-        stream.write((b",\n" if place else b"\n") + b",\n".join(map(as_json, fields.records(batch))))
-    stream.write(b"\n]\n")
+class _Turned(Generic[Batch]):
+    """Rows as the columns and lines that are written."""
+
+    def __init__(self, fields: Fields[Batch]) -> None:
+        self.header, self._fields = fields.header, fields
+
+    def kinds(self) -> list[type]:
+        return self._fields.kinds()
+
+    def columns(self, batch: Batch) -> list[Column]:
+        return list(zip(*self._fields.rows(batch), strict=True))
+
+    def lines(self, batch: Batch, encode: Encode) -> Iterable[bytes]:
+        return map(encode, self._fields.records(batch))
 
 
 def _is_source(target: Path, source: Path) -> bool:

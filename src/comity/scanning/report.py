@@ -9,7 +9,6 @@ import numpy as np
 
 from comity.charts import histogram
 from comity.display import REASON_LABELS, Segment, segments
-from comity.pages import render
 from comity.scanning.batches import Batch
 from comity.scanning.summary import Summary
 from comity.verdict import Verdict
@@ -36,9 +35,9 @@ class Report:
         self._worst: list[Comment] = []
 
     def add(self, batch: Batch) -> None:
-        scores = [verdict.scores for verdict in batch.verdicts if verdict]
+        scores = np.delete(batch.verdicts.scores, batch.bad, axis=0)
         for name, counts in self._counts.items():
-            counts += np.histogram([row[name] for row in scores], bins=BINS, range=(0, 1))[0]
+            counts += np.histogram(scores[:, batch.verdicts.names.index(name)], bins=BINS, range=(0, 1))[0]
         worst = heapq.nlargest(WORST_SHOWN, batch.flagged(), key=lambda found: _severity(found[2]))
         self._worst += [
             Comment(row.number, v, segments(text, v.spans, CHARACTERS_SHOWN)) for row, text, v in worst
@@ -46,6 +45,8 @@ class Report:
         self._worst = heapq.nlargest(WORST_SHOWN, self._worst, key=lambda comment: _severity(comment.verdict))
 
     def page(self, summary: Summary) -> str:
+        from comity.pages import render  # slow to load
+
         plots = {
             name: histogram(counts.tolist(), title=name, threshold=self._thresholds.get(name))
             for name, counts in self._counts.items()

@@ -2,35 +2,25 @@
 
 import hashlib
 import time
+from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack
-from dataclasses import dataclass
 from functools import partial
-from itertools import chain
 from pathlib import Path
 from typing import BinaryIO
 
 from comity.files import replacing
-from comity.moderator import Moderator
 from comity.readers.tables import Table
 from comity.scanning.batches import Batch, Judge, judged_batches
 from comity.scanning.excel import check_fits
 from comity.scanning.fields import ScanFields
-from comity.scanning.journal import Journal, unfinished_scan
-from comity.scanning.outputs import write_file, write_json_lines
+from comity.scanning.journal import unfinished_scan
 from comity.scanning.parquet import extend_parquet
 from comity.scanning.report import Report
+from comity.scanning.scanner import Scanner
 from comity.scanning.summary import Summary
+from comity.scanning.writing import write_lines, write_output
 from comity.version import __version__
-
-
-@dataclass(frozen=True)
-class Scanner:
-    """:param identity: what the judge's verdicts depend on."""
-
-    moderator: Moderator
-    judge: Judge
-    identity: list[object]
 
 
 def scan_table(
@@ -49,18 +39,14 @@ def scan_table(
     :param on_batch: called as each batch is judged.
     :param one_of_many: leave the journal for the caller to `forget`.
     """
-    started, moderator, judge = time.perf_counter(), scanner.moderator, scanner.judge
+    started, moderator = time.perf_counter(), scanner.moderator
     summary = Summary(table.name, column, moderator.model_version, table.notes)
     findings = Report(moderator.score_names, moderator.thresholds)
     fields = ScanFields(table, moderator.score_names)
 
-    def batches(journal: Journal | None = None) -> Iterator[Batch]:
-        for batch in judged_batches(
-            table, column, partial(journal.verdicts, judge=judge) if journal else judge
-        ):
+    def batches(judge: Judge) -> Iterator[Batch]:
+        for batch in judged_batches(table, column, judge):
             summary.add(batch)
-            if journal and journal.recalled:
-                summary.resumed += len(batch.rows)
             if report:
                 findings.add(batch)
             on_batch(batch)
@@ -71,13 +57,13 @@ def scan_table(
             identity = [__version__, *scanner.identity, column, *_input_identity(table)]
             journal, drafts = stack.enter_context(unfinished_scan(out.resolve(), identity, one_of_many))
             draft = drafts / f"draft{out.suffix}"
-            _write(draft, table, fields, batches(journal))
+            _write(draft, table, fields, batches(partial(journal.verdicts, scanner.judge)))
             draft.replace(out.resolve())
+            summary.resumed = journal.recalled
         elif out is not None:
-            write_json_lines(out, fields, batches())
+            write_lines(out, fields, batches(scanner.judge))
         else:
-            for _ in batches():
-                pass
+            deque(batches(scanner.judge), maxlen=0)
         if report:
             with replacing(report.resolve()) as page:
                 page.write_text(findings.page(summary), encoding="utf-8")
@@ -89,10 +75,9 @@ def _write(path: Path, table: Table, fields: ScanFields, batches: Iterator[Batch
     if path.suffix.lower() == ".xlsx":
         check_fits(table, fields.header)
     if path.suffix.lower() == ".parquet" and table.format == "parquet":
-        added = chain.from_iterable(map(fields.added, batches))
-        extend_parquet(path, table, fields.added_names, fields.added_kinds, added)
+        extend_parquet(path, table, fields.added_names, fields.added_kinds, map(fields.added, batches))
     else:
-        write_file(path, fields, batches)
+        write_output(path, fields, batches)
 
 
 def _input_identity(table: Table) -> list[object]:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from comity.display import REASON_LABELS
 from comity.scanning.batches import Batch
+from comity.verdict import Verdict
 
 BAD_ROWS_NAMED = 5
 
@@ -39,12 +40,18 @@ class Summary:
 
     def add(self, batch: Batch) -> None:
         self.rows += len(batch.rows)
-        for _, _, verdict in batch.flagged():
-            self.flagged += 1
-            self.norms.update(verdict.violations)
-            if verdict.reason:
-                self.reasons[REASON_LABELS[verdict.reason]] += 1
-        self.languages.update([v.language for v in batch.verdicts if v and not v.covered])
-        bad = [(row.number, row.error[:120]) for row in batch.rows if row.error]
-        self.bad += len(bad)
-        self.first_bad += bad[: BAD_ROWS_NAMED - len(self.first_bad)]
+        outcomes, places = batch.verdicts.outcomes, batch.verdicts.places
+        for place, rows in (Counter(places) - Counter(places[at] for at in batch.bad)).items():
+            self._count(outcomes[place], rows)
+        self.bad += len(batch.bad)
+        named = (batch.rows[at] for at in batch.bad[: BAD_ROWS_NAMED - len(self.first_bad)])
+        self.first_bad += [(row.number, str(row.error)[:120]) for row in named]
+
+    def _count(self, outcome: Verdict, rows: int) -> None:
+        self.flagged += rows * outcome.flagged
+        for norm in outcome.violations:
+            self.norms[norm] += rows
+        if outcome.reason:
+            self.reasons[REASON_LABELS[outcome.reason]] += rows
+        if not outcome.covered:
+            self.languages[outcome.language] += rows

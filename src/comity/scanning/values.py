@@ -3,10 +3,13 @@
 import base64
 import dataclasses
 import json
+from collections.abc import Callable
 from datetime import date, time
 from typing import Any
 
 import orjson
+
+Encode = Callable[[Any], bytes]
 
 
 def as_json(value: Any) -> bytes:

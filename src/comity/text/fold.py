@@ -57,8 +57,13 @@ class Folder:
         self.english = vocabulary.keys() | {word for word in sensitive if word.isascii()}
         self._seen: dict[str, Sequence[Edit]] = {}
 
-    def fold(self, text: str) -> Folded:
-        """Fold one text, keeping offsets."""
+    def fold(self, text: str, known: str | None = None) -> Folded:
+        """Fold one text, keeping offsets.
+
+        :param known: what `fold_many` made of it. Most texts come out unchanged and need no second reading.
+        """
+        if text == known and text.isascii():
+            return Folded(text, text, [])
         simple = plain(text)
         by_word = self._edits(simple, as_bytes(simple))
         return Folded(text, apply(simple, by_word), [Rewrite(_character_edits(text)), Rewrite(by_word)])

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Collection, Container, Iterator
+from collections.abc import Collection, Iterator
 from itertools import filterfalse, groupby
 from string import ascii_lowercase
 
@@ -56,20 +56,15 @@ _BORROWED = re.compile(
 )
 # Links, mentions, tags, emoji and emotes such as PogChamp belong to no language.
 _NO_LANGUAGE = re.compile(r"(?<!\S)(?::|\S*?(?:[a-z][A-Z\d]|[@#_/]))\S*")
+_MARK = re.compile(r"[A-Z\d@#_/:](?:(?<![A-Z\d])|(?<=[a-z].))")  # a cheap sign of one
 
 
-def language(original: str, folded: str, english: Container[str]) -> str:
+def language(original: str, folded: str, english: set[str]) -> str:
     """`"en"`, the ISO 639 code of another language, or `"und"` for another that cannot be named."""
     sample = _sample(folded)
-    words = sample.lower().split()
-    # The English vocabulary holds some foreign words too.
-    doubt = 1 < len(words) <= _FEW_WORDS and not common_words().telling.isdisjoint(words)
     accented = not original.isascii() and bool(_ACCENTED.search(_sample(original)))
-    if not accented and sample.isascii():
-        if sample.isalpha() or (not doubt and _mostly(english, words, 0.6)):
-            return "en"
-        if len(words) < 3 and _too_short(set(_LETTERS.findall(sample.lower()))):
-            return "en"
+    if not accented and sample.isascii() and (sample.isalpha() or _plainly_english(sample.lower(), english)):
+        return "en"
     words = _words(sample, english)
     if not sample.isascii():
         if script := other_script(words):
@@ -82,9 +77,7 @@ def language(original: str, folded: str, english: Container[str]) -> str:
     return _by_spelling(words, original, english)
 
 
-def wrong_language(
-    original: str, folded: str, english: Container[str], allowed: Collection[str]
-) -> str | None:
+def wrong_language(original: str, folded: str, english: set[str], allowed: Collection[str]) -> str | None:
     """The text's language if it is surely none of the allowed ones, nor one that is close to them."""
     code = language(original, folded, english)
     if code in allowed or (code == "und" and not set(allowed) <= {"en", *common_words().leads}):
@@ -109,6 +102,16 @@ def wrong_language(
     return code if sure and all(lead - rival >= _SURE / 2 for rival in rivals) else None
 
 
+def _plainly_english(lower: str, english: set[str]) -> bool:
+    """A quick way out for most texts: they are mostly English, or too short to be anything else."""
+    words = lower.split()
+    # The English vocabulary holds some foreign words too.
+    doubt = 1 < len(words) <= _FEW_WORDS and not common_words().telling.isdisjoint(words)
+    if not doubt and (english.issuperset(words) or _mostly(english, words, 0.6)):
+        return True
+    return len(words) < 3 and _too_short(set(_LETTERS.findall(lower)))
+
+
 def _sample(text: str) -> str:
     """The text, or four stretches from all over a long one."""
     if len(text) <= _SAMPLE:
@@ -116,22 +119,21 @@ def _sample(text: str) -> str:
     return " ".join([text[at : at + _SAMPLE // 4] for at in range(0, len(text), len(text) // 4 + 1)])
 
 
-def _words(folded: str, english: Container[str]) -> list[str]:
+def _words(folded: str, english: set[str]) -> list[str]:
     """The words that have a language. An English word is not taken for an emote, whatever its capitals."""
 
     def keep(token: re.Match[str]) -> str:
         word = token[0].lower().strip(".,!?")
         return word if word in english and word not in common_words().neutral else ""
 
-    unmarked = folded.islower() and folded.replace(" ", "").isalpha()
-    return _LETTERS.findall(folded if unmarked else _NO_LANGUAGE.sub(keep, folded).lower())
+    return _LETTERS.findall((_NO_LANGUAGE.sub(keep, folded) if _MARK.search(folded) else folded).lower())
 
 
 def _distinct(words: list[str]) -> list[str]:
     return list(filterfalse(common_words().neutral.__contains__, dict.fromkeys(words)))
 
 
-def _mostly(english: Container[str], words: list[str], share: float) -> bool:
+def _mostly(english: set[str], words: list[str], share: float) -> bool:
     """Whether English words hold this share of the letters. Short words are English by chance too often."""
     return len("".join(filter(english.__contains__, words))) >= share * len("".join(words))
 
@@ -140,7 +142,7 @@ def _too_short(words: set[str]) -> bool:
     return len(words) < 2 or (len(words) == 2 and not words <= common_words().telling)
 
 
-def _by_common_words(words: list[str], english: Container[str]) -> str | None:
+def _by_common_words(words: list[str], english: set[str]) -> str | None:
     """The language whose common words leave no doubt."""
     table = common_words()
     if (telling := len(table.telling.intersection(words))) < 2 or telling < len(set(words)) / 5:
@@ -157,7 +159,7 @@ def _by_common_words(words: list[str], english: Container[str]) -> str | None:
     return code if sure and _lead(words, code, english) >= _SURE else None
 
 
-def _lead(words: list[str], code: str, english: Container[str]) -> int:
+def _lead(words: list[str], code: str, english: set[str]) -> int:
     """How much likelier the words are in a language than in English."""
     leads = common_words().leads.get(code, {})
     total = sum([leads.get(word, _ENGLISH_WORD if word in english else _STRANGE_WORD) for word in words])
@@ -175,7 +177,7 @@ def _in_script(script: str, words: list[str], original: str) -> str:
     return max(codes, key=lambda code: fits.get(code, 0) + _USUAL * (code == codes[0]))
 
 
-def _by_spelling(words: list[str], original: str, english: Container[str]) -> str:
+def _by_spelling(words: list[str], original: str, english: set[str]) -> str:
     """The language of words that are mostly not English, from their spelling and any common ones."""
     words = _distinct(_BORROWED.sub("", " ".join(filterfalse(_LAUGHTER.search, words))).split())
     if (grammar := len(_GRAMMAR.intersection(words))) > 2:
@@ -201,7 +203,7 @@ def _by_spelling(words: list[str], original: str, english: Container[str]) -> st
     return code if named and (fit >= _NATIVE or leads[code] > 0 or not many) else "und"
 
 
-def _misspelt(words: list[str], english: Container[str]) -> bool:
+def _misspelt(words: list[str], english: set[str]) -> bool:
     """Whether most of the letters are in words that are one slip away from English ones."""
     short = (word for word in words if len(word) < _LONGEST_WORD)
     slips = {word for word in short if any(map(english.__contains__, _corrections(word)))}
@@ -216,7 +218,7 @@ def _corrections(word: str) -> Iterator[str]:
             yield from (before + letter + after, before + letter + after[1:])
 
 
-def english_part(folded: str, english: Container[str]) -> str:
+def english_part(folded: str, english: set[str]) -> str:
     """The English in a foreign text: any Latin words amid another script, else runs beyond chance."""
     words = WORD.findall(folded.lower())
     not_latin = sum(len(word) * (-1 if word.isascii() else 1) for word in words) > 0

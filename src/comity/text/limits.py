@@ -5,6 +5,8 @@ from collections.abc import Iterable
 from comity.errors import InputError, TextTooLong
 
 MAX_TEXT_BYTES = 1_000_000
+#: A text of this many characters is within the limit, since a character takes four bytes at most.
+SURELY_SMALL = MAX_TEXT_BYTES // 4
 
 
 def check_size(text: str) -> None:
@@ -23,7 +25,7 @@ def checked(texts: Iterable[str]) -> list[str]:
     if not all(issubclass(kind, str) for kind in set(map(type, found))):
         index = next(index for index, text in enumerate(found) if not isinstance(text, str))
         raise InputError(f"Text {index} is {type(found[index]).__name__}, not str.")
-    if max(map(len, found), default=0) > MAX_TEXT_BYTES // 4:  # a character takes four bytes at most
+    if max(map(len, found), default=0) > SURELY_SMALL:
         for text in found:
             check_size(text)
     return found

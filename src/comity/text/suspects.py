@@ -1,5 +1,6 @@
 """Finding, at array speed, the few stretches of a text that could hold a disguised word."""
 
+import re
 import string
 from collections.abc import Iterable
 
@@ -18,10 +19,21 @@ _KINDS = bytes(
     + _FOREIGN * (ord(character) == NON_ASCII)
     for character in map(chr, range(256))
 )
+# NumPy's calls cost more than reading a short text, so one with none of these signs is passed over.
+_SHORT = 200
+_LONE = rb"(?<![a-z'])[a-z](?![a-z'])"
+_MAYBE = re.compile(
+    rb"[0-9@$*+\x80]|[a-z][!|#%%_~`^.<\[-]\S|([a-z])\1\1|(?-i:[A-Z]l[A-Z])| :|%b.{1,5}%b" % (_LONE, _LONE),
+    re.IGNORECASE | re.DOTALL,
+)
 
 
 def suspects(raw: bytes) -> Iterable[Range]:
     """Ranges of `as_bytes(text)` for the decoder to read, bounded by white space and within one text."""
+    return _search(raw) if len(raw) > _SHORT or _MAYBE.search(raw) else ()
+
+
+def _search(raw: bytes) -> Iterable[Range]:
     raw = b"   " + raw + b"   "
     characters, kinds = np.frombuffer(raw, np.uint8), translated(raw, _KINDS)
     codes = characters | 32  # letters in one case

@@ -73,5 +73,6 @@ def triples(word: str) -> list[str]:
 def spelling(words: Iterable[str]) -> dict[str, int]:
     """How well the words' spelling fits each language."""
     codes, rows, weights = _triples()
-    found = [rows[triple] for word in words for triple in triples(word) if triple in rows]
-    return dict(zip(codes, weights[found].sum(axis=0).tolist(), strict=True))
+    # No triple in the table reaches across two words.
+    found = [rows[triple] for triple in triples("_".join(words)) if triple in rows]
+    return dict(zip(codes, weights.take(found, axis=0).sum(axis=0).tolist(), strict=True))
