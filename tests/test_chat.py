@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from chatting import causes, channel_with, noise, regulars
 
-from comity import InputError, Message, Moderator, Removal
+from comity import InputError, Message, Moderator, Removal, TextTooLong
 from comity.chat import window
 from comity.chat.features import FEATURES
 from comity.chat.regulars import Regulars
@@ -256,6 +256,12 @@ def test_a_window_is_bounded_and_leaves_nothing_behind(channel, monkeypatch):
     kept = channel.context._window
     parts = kept.by_author, kept.by_name, kept._by_id, kept._attackers, kept._copies._groups
     assert list(map(len, parts)) == [1, 1, 0, 0, 1]
+
+
+def test_a_text_over_the_limit_leaves_no_trace(channel):
+    with pytest.raises(TextTooLong):
+        channel.check_many([Message("a", "hi"), Message("a", "x" * 1_000_001)])
+    assert channel.recent() == []
 
 
 def test_regulars_outlast_a_flood_of_strangers():

@@ -27,7 +27,7 @@ def test_the_public_names():
     names = {"Moderator", "Verdict", "Span", "ComityError", "InputError", "ModelError", "TextTooLong"}
     names |= {"Message", "Removal", "Cause"}
     assert set(comity.__all__) == names | {"__version__"}
-    assert {name for name, value in vars(comity).items() if isinstance(value, type)} == names
+    assert {name for name in dir(comity) if isinstance(getattr(comity, name), type)} == names
     assert all(issubclass(error, ComityError) for error in (InputError, TextTooLong, comity.ModelError))
 
 

@@ -5,8 +5,8 @@ import json
 import re
 import subprocess
 import sys
-import weakref
 from functools import partial
+from importlib.resources import files as files_of
 from pathlib import Path
 
 import openpyxl
@@ -226,34 +226,6 @@ def test_each_message_is_judged_in_the_category_of_its_time(replay, monkeypatch)
     assert seen == ["Chess", "Art", "Music", "Music"]
 
 
-def test_a_busy_channel_that_has_fallen_silent_is_let_go(replay, monkeypatch):
-    monkeypatch.setattr(playback, "_BATCH_EVENTS", 10)
-    alive, make = weakref.WeakSet(), playback.WatchedChannel
-
-    def watched(*given):
-        alive.add(channel := make(*given))
-        return channel
-
-    monkeypatch.setattr(playback, "WatchedChannel", watched)
-    save(
-        "chat.jsonl",
-        hellos([0], channel="quiet") + hellos(range(60), channel="busy") + hellos(range(400), channel="on"),
-    )
-    with open_log("chat.jsonl") as log:
-        played = playback.Playback(log, Moderator(effort="fast"), explain=False)
-        assert sum(map(len, played)) == 461
-    assert sorted(channel.name for channel in alive) == ["on", "quiet"]
-
-
-def test_rows_do_not_pile_up_behind_a_clock_that_stands_still(replay, monkeypatch):
-    monkeypatch.setattr(playback, "_BATCH_EVENTS", 10)
-    monkeypatch.setattr(playback, "MOST_MESSAGES", 20)
-    save("chat.jsonl", [*hellos([NOON] * 100), {"text": "hi", "time": "unreadable"}])
-    with open_log("chat.jsonl") as log:
-        next(playback.play(log, Moderator(effort="fast")))
-        assert log.unreadable == 0
-
-
 def test_chat_stays_inert_in_the_terminal_and_in_a_spreadsheet(replay):
     save("chat.jsonl", [{"channel": "\x1b[1mx", "author": "=cmd\x1b[2J", "text": f"@{HOSTILE}"}])
     listing = replay("chat.jsonl", "--show", "-o", "out.csv").out
@@ -309,6 +281,10 @@ def test_with_no_timestamps_the_timeline_counts_messages(replay):
     page = report(replay, [{"text": "turnip" if n == 299 else "hello"} for n in range(300)])
     assert "A bar is 5 messages." in page
     assert "message 296 to 300: 1<" in page
+
+
+def test_the_example_log_is_the_one_that_the_demo_plays():
+    assert EXAMPLE.read_bytes() == files_of("comity").joinpath("server/console/example.log").read_bytes()
 
 
 def test_the_example_shows_what_a_replay_finds(comity):

@@ -1,6 +1,6 @@
 """Telling a channel's own bots from people, by what they remove and by what they post."""
 
-from typing import Literal
+from typing import Literal, TypeGuard
 
 from comity.chat.tallies import refreshed
 from comity.message import Message, Removal
@@ -24,9 +24,14 @@ def decider(removal: Removal, sent: float, tick: float | None) -> Decider:
     """
     if (removal.moderator or "").lower() in KNOWN_BOTS:
         return "bot"
-    if removal.time is None or tick is None or tick > BOT_SECONDS:
+    if removal.time is None or not is_fine(tick):
         return "person"
     return "bot" if removal.time - sent < BOT_SECONDS + tick else "person"
+
+
+def is_fine(tick: float | None) -> TypeGuard[float]:
+    """Whether a clock of this resolution can tell a bot's speed from a person's."""
+    return tick is not None and tick <= BOT_SECONDS
 
 
 class HouseBots:

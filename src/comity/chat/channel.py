@@ -7,7 +7,6 @@ from comity.chat.batch import judge_chat
 from comity.chat.context import Context, Seen
 from comity.chat.penalties import Penalties, is_own_self_harm, urgency
 from comity.chat.setting import Judge, Setting
-from comity.chat.shape import shape_of
 from comity.chat.verdict import ChatVerdict
 from comity.errors import InputError
 from comity.message import Message, Removal
@@ -72,7 +71,7 @@ class Channel:
     def upheld(self, message: Message, upheld: bool = True) -> None:
         """As `removed`, for a message of any age. With False, take that back."""
         (reading,) = self.setting.read([message])
-        self.context.upheld(message.account, shape_of(reading.written, reading.emotes), upheld)
+        self.context.upheld(message.account, reading.shape, upheld)
 
     def pardon(self, message: Message, pardoned: bool = True) -> None:
         """Let a message raise no later penalty. With False, it counts as an offence again."""

@@ -7,7 +7,7 @@ from threading import Lock
 from comity.chat import features, learned, signals
 from comity.chat.precedents import Precedents
 from comity.chat.setting import Reading, Setting
-from comity.chat.shape import Shape, shape_of
+from comity.chat.shape import Shape
 from comity.chat.tallies import refreshed
 from comity.chat.target import target_of
 from comity.chat.verdict import Wave
@@ -58,8 +58,8 @@ class Context:
 
     def see(self, reading: Reading, alone: Verdict) -> Seen:
         """Take in the next message."""
-        setting, message, window, covered = reading.setting, reading.message, self._window, alone.covered
-        shape = shape_of(reading.written, reading.emotes)
+        setting, message, shape = reading.setting, reading.message, reading.shape
+        window, covered = self._window, alone.covered
         sore = setting.knowledge.is_sore(shape.skeleton)
         scores, causes, spans = setting.apply(reading, alone, sore)
         with self._lock:

@@ -10,6 +10,7 @@ import numpy as np
 
 from comity.chat.knowledge import Knowledge
 from comity.chat.names import Names
+from comity.chat.shape import shape_of
 from comity.message import Message
 from comity.model.arrays import logit, sigmoid
 from comity.model.model import Model
@@ -20,6 +21,7 @@ from comity.rules.rules import Rules
 from comity.text.disguises import Edit
 from comity.text.fold import Folder, Rewrite, apply
 from comity.text.language import LANGUAGES, wrong_language
+from comity.text.limits import check_size
 from comity.verdict import Cause, Span, Verdict
 
 _ACTION = re.compile(r"\s*(?:/me|\x01ACTION) +")
@@ -52,13 +54,15 @@ class Reading:
     :ivar folded: `text` and `prose()` with their disguises undone, where the rules look at words.
     """
 
-    __slots__ = ("_edits", "_prefix", "emotes", "folded", "message", "setting", "text", "written")
+    __slots__ = ("_edits", "_prefix", "emotes", "folded", "message", "setting", "shape", "text", "written")
 
     def __init__(self, message: Message, setting: "Setting") -> None:
+        check_size(message.text)
         prefix = _ACTION.match(message.text)
         self.message, self.setting, self._prefix = message, setting, prefix.end() if prefix else 0
         self.emotes = (*message.emotes, *setting.emotes) if message.emotes else setting.emotes
         self.written = message.text[self._prefix :].removesuffix("\x01") if prefix else message.text
+        self.shape = shape_of(self.written, self.emotes)
         self._edits: Sequence[Edit] = setting.knowledge.edits(self.written)
         self.text = apply(self.written, self._edits) if self._edits else self.written
         self.folded = "", ""

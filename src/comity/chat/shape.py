@@ -82,7 +82,7 @@ _KINDS = _Kinds()
 def _measure(text: str, emotes: tuple[str, ...]) -> Shape:
     tokens = text.split()
     distinct = set(tokens)
-    pictures = _pictures(distinct, text, emotes)
+    pictures = _pictures(distinct, emotes)
     words = list(filterfalse(pictures.__contains__, tokens)) if pictures else tokens
     prose, shown = " ".join(words) if pictures else text, len(tokens) - len(words)
     if "@" in prose or "://" in prose:
@@ -114,7 +114,7 @@ def _measure(text: str, emotes: tuple[str, ...]) -> Shape:
 _remembered = lru_cache(maxsize=20_000)(_measure)
 
 
-def _pictures(tokens: set[str], text: str, emotes: tuple[str, ...]) -> set[str]:
+def _pictures(tokens: set[str], emotes: tuple[str, ...]) -> set[str]:
     pictures = tokens & _KNOWN_EMOTES
     if emotes:
         pictures |= tokens.intersection(emotes)

@@ -4,13 +4,13 @@ from collections.abc import Iterator
 from typing import Any
 
 from comity.chat.verdict import ChatVerdict
-from comity.replaying.playback import EXCERPT_CHARACTERS, Excerpt, Playback, Row, decided_by
+from comity.replaying.playback import EXCERPT_CHARACTERS, NOT_JUDGED, Excerpt, Playback, Row, decided_by
 from comity.replaying.wording import moment
 from comity.rules.norms import CHANNEL_NORMS
 from comity.scanning.fields import VERDICT_COLUMNS, verdict_cells
 
 _TOO_LONG = f"The text is over the limit of 1 MB. These are its first {EXCERPT_CHARACTERS:,} characters."
-_NOT_JUDGED = dict.fromkeys(ChatVerdict([], {}, None, [], "en").to_dict()) | {"error": _TOO_LONG}
+_NOT_JUDGED = dict.fromkeys(NOT_JUDGED.to_dict()) | {"error": _TOO_LONG}
 _MESSAGE_COLUMNS: dict[str, type] = {
     "channel": str, "author": str, "text": str, "time": float, "when": str, "id": str,
     "moderated": bool, "moderated_by": str,
@@ -21,10 +21,10 @@ _CHAT_COLUMNS: dict[str, type] = {
 
 
 def record_of(row: Row, tick: float | None) -> dict[str, Any]:
-    channel, verdict, line, *_ = row
+    verdict, line = row.verdict, row.line
     message = line.message
     record: dict[str, Any] = {
-        "channel": channel,
+        "channel": row.channel,
         "author": message.author,
         "text": message.text,
         "time": None if tick is None else message.time,

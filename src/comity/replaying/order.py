@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import islice
 from math import inf
 
-from comity.chat.bots import BOT_SECONDS
+from comity.chat.bots import BOT_SECONDS, is_fine
 from comity.message import Message, Removal
 from comity.readers.logs import Log
 
@@ -18,7 +18,7 @@ def in_order(log: Log) -> Iterator[_Happened]:
     events, ahead = iter(log), deque[_Happened]()
     while one := ahead.popleft() if ahead else next(events, None):
         channel, event = one
-        if isinstance(event, Removal) and _silences(event) and (log.tick or inf) <= BOT_SECONDS:
+        if isinstance(event, Removal) and _silences(event) and is_fine(log.tick):
             ahead.extend(islice(events, _LOOK_AHEAD - len(ahead)))
             late = [
                 at for at, (name, later) in enumerate(ahead) if name == channel and _overtook(event, later)

@@ -1,7 +1,7 @@
 """A log's messages, judged as they would have been live, each with what really happened to it."""
 
 from collections import Counter, deque
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import astuple, replace
 from itertools import islice
@@ -21,13 +21,16 @@ from comity.replaying.removals import Removals, WatchedChannel
 from comity.text.limits import MAX_TEXT_BYTES, check_size
 
 EXCERPT_CHARACTERS = 1000
+NOT_JUDGED = ChatVerdict([], {}, None, [], "en")
 _BATCH_EVENTS, _BATCH_CHARACTERS = 4000, 200_000
 # How many rows may wait behind one whose channel has fallen silent, and how much may wait at all.
 _PATIENCE, _MOST_WAITING, _MOST_WAITING_CHARACTERS = 5000, 100_000, 20_000_000
-# A channel that is silent for this many batches is let go, if its window holds more than a few messages.
-_SILENT_BATCHES, _FEW_MESSAGES = 25, 50
+# A channel that is silent for this many events is let go, if its window holds more than a few messages.
+_SILENT_EVENTS, _FEW_MESSAGES = 100_000, 50
 
 _Events = list[tuple[Channel, Message | Removal]]
+# A batch, the channel and category of each of its messages, and the work of scoring them.
+_Scoring = tuple[Batch, list[tuple[str, str | None]], list[Future[None]]]
 
 
 class Row(NamedTuple):
@@ -41,7 +44,7 @@ class Row(NamedTuple):
 
 
 class Excerpt(Message):
-    """Stands in for a message that is too long to judge. Its row has an empty verdict."""
+    """Stands in for a message that is too long to judge. Its verdict is `NOT_JUDGED`."""
 
 
 def decided_by(line: Line, tick: float | None) -> Decider | None:
@@ -64,58 +67,66 @@ class Playback:
         self.log, self.moderator, self.explain, self._category = log, moderator, explain, category
         self.removals = Removals()
         self._channels: dict[str, Channel] = {}
+        #: How many events have been read, and how many had been at each channel's last batch.
+        self._read, self._heard = 0, dict[str, int]()
 
     @property
     def category(self) -> str | None:
         return self._category or self.log.category
 
-    def __iter__(self) -> Iterator[list[Row]]:
+    def __iter__(self) -> Generator[list[Row], None, None]:
         waiting = _Waiting()
-        heard: dict[str, int] = {}
-        for number, (batch, category) in enumerate(self._scored()):
-            names = [channel.name for channel, event in batch.events if isinstance(event, Message)]
-            for name, judged in zip(names, batch.judge(), strict=True):
-                row = Row(name, *judged, category)
-                if isinstance(row.line.message, Excerpt):
-                    row = row._replace(verdict=ChatVerdict([], {}, None, [], "en"))
-                waiting.add(row)
+        for batch, places, steps in self._scoring():
+            for step in steps:
+                step.result()
+            for (name, category), (verdict, line, features) in zip(places, batch.judge(), strict=True):
+                if isinstance(line.message, Excerpt):
+                    verdict = NOT_JUDGED
+                waiting.add(Row(name, verdict, line, features, category))
             yield from _in_batches(waiting.final())
-            heard.update(dict.fromkeys(names, number))
-            for name in [name for name, last in heard.items() if number - last == _SILENT_BATCHES]:
-                if name in self._channels and len(self._channels[name].recent()) > _FEW_MESSAGES:
-                    del self._channels[name]
         yield from _in_batches(iter(waiting.rows))
 
-    def _scored(self) -> Iterator[tuple[Batch, str | None]]:
+    def _scoring(self) -> Iterator[_Scoring]:
         """The encoder, which needs little of Python, works on the next batch while this one is judged."""
-        thread = ThreadPoolExecutor(1)
+        thread, ahead = ThreadPoolExecutor(1), deque[_Scoring]()
         try:
-            ahead: deque[tuple[Batch, str | None, list[Future[None]]]] = deque()
-            for events, category in self._batches():
+            for events in self._batches():
+                self._let_go(events)
                 batch = Batch(events)
-                ahead.append((batch, category, [thread.submit(step) for step in batch.scoring(self.explain)]))
+                places = [(one.name, one.category) for one, event in events if isinstance(event, Message)]
+                ahead.append((batch, places, [thread.submit(step) for step in batch.scoring(self.explain)]))
                 if len(ahead) > 1:
-                    yield _awaited(*ahead.popleft())
-            yield _awaited(*ahead.popleft())
+                    yield ahead.popleft()
+            yield ahead.popleft()
         finally:  # Ctrl-C must not wait for steps that nobody will read.
             thread.shutdown(wait=False, cancel_futures=True)
 
-    def _batches(self) -> Iterator[tuple[_Events, str | None]]:
+    def _batches(self) -> Iterator[_Events]:
         batch: _Events = []
-        characters, category = 0, self.category
+        characters = 0
         for name, event in in_order(self.log):
-            # A whole batch is judged in one category.
-            if len(batch) >= _BATCH_EVENTS or characters >= _BATCH_CHARACTERS or self.category != category:
-                yield batch, category
-                batch, characters, category = [], 0, self.category
-            if not (channel := self._channels.get(name)):
+            channel, category = self._channels.get(name), self.category
+            # A batch holds each channel in one category.
+            changes = channel is not None and channel.category != category
+            if changes or len(batch) >= _BATCH_EVENTS or characters >= _BATCH_CHARACTERS:
+                yield batch
+                batch, characters, channel = [], 0, self._channels.get(name)
+            if channel is None:
                 channel = self._channels[name] = WatchedChannel(name, self.moderator, self.removals)
             if channel.category != category:
                 channel.category = category
             length = len(event.text or "")
             characters += length
             batch.append((channel, _within_limit(event) if length > MAX_TEXT_BYTES // 4 else event))
-        yield batch, category
+        yield batch
+
+    def _let_go(self, events: _Events) -> None:
+        self._read += len(events)
+        self._heard.update(dict.fromkeys([channel.name for channel, _ in events], self._read))
+        for name in [name for name, last in self._heard.items() if self._read - last >= _SILENT_EVENTS]:
+            del self._heard[name]
+            if len(self._channels[name].recent()) > _FEW_MESSAGES:
+                del self._channels[name]
 
 
 class _Waiting:
@@ -148,12 +159,6 @@ class _Waiting:
             or len(rows) > _MOST_WAITING
             or self._characters > _MOST_WAITING_CHARACTERS
         )
-
-
-def _awaited(batch: Batch, category: str | None, steps: list[Future[None]]) -> tuple[Batch, str | None]:
-    for step in steps:
-        step.result()
-    return batch, category
 
 
 def _in_batches(rows: Iterator[Row]) -> Iterator[list[Row]]:

@@ -2,14 +2,13 @@
 
 from collections import deque
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 from pathlib import Path
 from typing import Any, BinaryIO
 
 from comity.files import replacing
 from comity.replaying.fields import ReplayFields
 from comity.replaying.playback import Playback, Row
-from comity.replaying.report import Report
 from comity.replaying.summary import Summary
 from comity.scanning.outputs import write_file, write_json_lines
 
@@ -27,17 +26,21 @@ def replay_log(
     :param rules: what the summary calls the rules.
     :param out: a file, or a stream that takes JSON Lines.
     """
-    summary, findings, fields = Summary(playback, rules), Report(playback), ReplayFields(playback)
+    summary, fields, played = Summary(playback, rules), ReplayFields(playback), iter(playback)
+    if report:
+        from comity.replaying.report import Report  # its templates are slow to load
+
+        findings = Report(playback)
 
     def batches() -> Iterator[list[Row]]:
-        for rows in playback:
+        for rows in played:
             summary.add(rows)
             if report:
                 findings.add(rows)
             on_batch(rows)
             yield rows
 
-    with ExitStack() as stack:
+    with closing(played), ExitStack() as stack:
         if isinstance(out, Path):
             draft = stack.enter_context(replacing(out.resolve()))
             # The name as given tells the format, though it may be a link to a file of another name.

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from dataclasses import asdict
 from typing import Any
 
-from comity.chat.bots import BOT_SECONDS
+from comity.chat.bots import is_fine
 from comity.chat.penalties import IN_DANGER
 from comity.chat.verdict import ChatVerdict
 from comity.replaying.agreement import Agreement
@@ -14,7 +14,6 @@ from comity.replaying.wording import moment, shortened
 from comity.rules.actions import Action
 from comity.rules.norms import GROUPS
 
-# From this urgency, the author may be in danger.
 #: The summary's key for each kind of cause but a score.
 RULE_KINDS = {"signal": "signals", "term": "terms", "pattern": "patterns", "knowledge": "knowledge"}
 _TOO_LONG_NAMED = 5
@@ -55,7 +54,7 @@ class Summary:
         self._agreement.add(row, decided_by(row.line, tick))
         if removal := row.line.removal:
             self._removed[row.channel] += 1
-            self._untimed += removal.time is None or tick is None or tick > BOT_SECONDS
+            self._untimed += removal.time is None or not is_fine(tick)
         if row.verdict.violations:
             self._flagged[row.channel] += 1
             self._add_flag(row.verdict)
