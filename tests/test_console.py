@@ -188,11 +188,28 @@ def test_a_removed_owner_takes_their_invitations_along(database, owner, post):
 
 def test_the_page_may_load_nothing_from_elsewhere(server):
     (place,) = set(re.findall(r"static/\w+", server.http.get("/").text))
-    for path in ("/", f"/{place}/index.html", f"/{place}/main.js"):
+    for path in ("/", f"/{place}/main.js"):
         policy = server.http.get(path).headers["Content-Security-Policy"]
         assert (
             "default-src 'none'" in policy and "frame-ancestors 'none'" in policy and "unsafe" not in policy
         )
+
+
+def test_the_page_names_its_modules_ahead_and_only_its_own_files_are_served(server):
+    named = re.findall(r'"(static/[^"]+)"', server.http.get("/").text)
+    assert any(path.endswith("queue/rows.js") for path in named)
+    assert {server.http.get(f"/{path}").status_code for path in named} == {200}
+    assert server.http.get(f"/{named[0]}/%2e%2e/%2e%2e/files.py").status_code == 404
+
+
+def test_a_search_is_paged_and_counted_whole(database, server):
+    for channel in "abc":
+        server.say(INSULT, channel=channel)
+    server.say("merch at shop.example")
+    first = server.call("GET", "/queue", search="idiot", limit=2)
+    last = first["items"][-1]
+    rest = server.call("GET", "/queue", search="idiot", after=last["id"], after_urgency=last["urgency"])
+    assert [(len(page["items"]), page["total"]) for page in (first, rest)] == [(2, 3), (1, 3)]
 
 
 def test_search_finds_words_and_names_literally(database, server):

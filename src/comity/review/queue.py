@@ -1,11 +1,11 @@
 """Reading the review queue."""
 
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from sqlalchemy import Connection, Row, Select, func, select, tuple_
+from sqlalchemy import ColumnElement, Connection, Row, func, select, true, tuple_
 
 from comity.errors import NotFound
 from comity.review.desk import Desk
@@ -15,7 +15,6 @@ from comity.store.schema import decisions, items, messages
 
 STANDING = decisions.c.undone.is_(None)
 _MESSAGES_SHOWN = 200
-_SEARCHED = messages.c.text, messages.c.author
 
 
 @dataclass(frozen=True)
@@ -26,16 +25,19 @@ class Filter:
     reason: str | None = None
     search: str | None = None
 
-    def on(self, query: Select[Any]) -> Select[Any]:
+    def conditions(self, is_sqlite: bool) -> Iterator[ColumnElement[bool]]:
         exact = {items.c.state: self.state, items.c.channel: self.channel, items.c.reason: self.reason}
-        query = query.where(*(column == value for column, value in exact.items() if value is not None))
+        yield from (column == value for column, value in exact.items() if value is not None)
+        if self.norm:
+            yield items.c.norms.contains(f" {self.norm} ", autoescape=True)
         if self.search:
-            said, by = (part.icontains(self.search, autoescape=True) for part in _SEARCHED)
-            # Written as a range, it lets the index pass over the messages that have no item.
-            query = query.where(
-                items.c.id.in_(select(messages.c.item_id).where(messages.c.item_id > 0, said | by))
+            # SQLite ignores case by itself, and lowering every text would take as long again.
+            said, by = (
+                (part.contains if is_sqlite else part.icontains)(self.search, autoescape=True)
+                for part in (messages.c.text, messages.c.author)
             )
-        return query.where(items.c.norms.contains(f" {self.norm} ", autoescape=True)) if self.norm else query
+            # Written as a range, it lets the index pass over the messages that have no item.
+            yield items.c.id.in_(select(messages.c.item_id).where(messages.c.item_id > 0, said | by))
 
 
 def page(
@@ -46,13 +48,17 @@ def page(
     :param after: the urgency and the id of the last item of the page before.
     """
     order = (items.c.urgency, items.c.id) if wanted.state == "pending" else (items.c.id,)
-    query = wanted.on(select(items)).order_by(*(column.desc() for column in order)).limit(limit)
-    if after:
-        query = query.where(tuple_(*order) < after[-len(order) :])
+    fitting = select(*order).where(*wanted.conditions(desk.store.is_sqlite))
+    # A search reads every text, so the page and the count share its one pass.
+    found = fitting.cte().prefix_with("MATERIALIZED") if wanted.search else fitting.subquery()
+    query = select(found.c.id).order_by(*(column.desc() for column in found.c)).limit(limit)
+    shown = (query.where(tuple_(*found.c) < after[-len(order) :]) if after else query).subquery()
+    counted = select(func.count().label("total")).select_from(found).subquery()
+    both = counted.outerjoin(shown, true()).outerjoin(items, items.c.id == shown.c.id)
     with desk.store.read() as connection:
-        rows, counting = connection.execute(query).all(), wanted.on(select(func.count()).select_from(items))
-        total = connection.scalar(counting) if after or len(rows) == limit else len(rows)
-        return {"items": _summaries(connection, rows), "total": total}
+        query = select(counted, items).select_from(both).order_by(*(column.desc() for column in order))
+        rows = connection.execute(query).all()
+        return {"items": _summaries(connection, [row for row in rows if row.id]), "total": rows[0].total}
 
 
 def summaries(connection: Connection, item_ids: Iterable[int]) -> list[dict[str, Any]]:

@@ -7,6 +7,7 @@ from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 from comity.server import api
 from comity.server.access import needs
 from comity.server.console import add_console
+from comity.server.console.files import add_files
 from comity.server.gate import KINDS, Gate, Refusals, Wording
 from comity.server.learning import add_learning
 from comity.server.live import add_live
@@ -35,6 +36,7 @@ def create_app(service: Service) -> FastAPI:
     # Routes are tried in order, and these are the busiest.
     add_perspective(app, service, wordings)
     add_openai(app, service, wordings)
+    add_files(app)
     app.include_router(api.router)
     add_live(app, service)
     add_console(app)

@@ -1,8 +1,8 @@
-"""The moderators' console: its files, and the routes that only it needs. For the rest it calls /v1."""
+"""The moderators' console: the routes that only it needs. For the rest it calls /v1."""
 
 from fastapi import FastAPI
 
-from comity.server.console import chat, files, logins, overview, owner, rules, volume
+from comity.server.console import chat, logins, overview, owner, rules, volume
 from comity.server.service import Service
 
 
@@ -12,4 +12,3 @@ def add_console(app: FastAPI) -> None:
     app.state.attempts = logins.Attempts()
     for part in (logins, chat, rules, overview, owner):
         app.include_router(part.router, prefix="/console", include_in_schema=False)
-    files.add_files(app)

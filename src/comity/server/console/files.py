@@ -1,13 +1,12 @@
 """The console's page, scripts and styles, under a policy that lets nothing else load or run."""
 
-import mimetypes
 from hashlib import sha256
 from pathlib import Path
 
-from fastapi import FastAPI, Response
+from fastapi import FastAPI, Request, Response
 from fastapi.responses import HTMLResponse
-from fastapi.staticfiles import StaticFiles
-from starlette.types import Scope
+
+from comity.errors import NotFound
 
 _FOLDER = Path(__file__).with_name("static")
 _POLICY = (
@@ -20,25 +19,34 @@ _HEADERS = {
     "Cross-Origin-Opener-Policy": "same-origin",
     "Referrer-Policy": "same-origin",
 }
-# Windows may know scripts as plain text, which a browser will not run.
-mimetypes.add_type("text/javascript", ".js")
-
-
-class _Files(StaticFiles):
-    async def get_response(self, path: str, scope: Scope) -> Response:
-        response = await super().get_response(path, scope)
-        response.headers.update(_HEADERS | {"Cache-Control": "max-age=31536000, immutable"})
-        return response
+_KEPT = _HEADERS | {"Cache-Control": "max-age=31536000, immutable"}
+# The system's own table will not do: Windows may know scripts as plain text, which a browser will not run.
+_TYPES = {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}
+# What the first page needs. Unless told, a browser finds these only import by import.
+_PRELOADED = ("*.js", "shell/*.js", "lib/*.js", "queue/*.js")
 
 
 def add_files(app: FastAPI) -> None:
     """The files' path changes with their contents, so a browser may keep them and never mixes versions."""
-    contents = b"".join(path.read_bytes() for path in sorted(_FOLDER.rglob("*.*")))
-    place = f"static/{sha256(contents).hexdigest()[:12]}"
-    page = (_FOLDER / "index.html").read_text(encoding="utf-8").replace('"static/', f'"{place}/')
+    paths = sorted(path for path in _FOLDER.rglob("*") if path.suffix in _TYPES)
+    files = {_name(path): (path.read_bytes(), _TYPES[path.suffix]) for path in paths}
+    place = f"static/{sha256(b''.join(content for content, _ in files.values())).hexdigest()[:12]}"
+    modules = (_name(path) for pattern in _PRELOADED for path in sorted(_FOLDER.glob(pattern)))
+    preloads = "".join(f'<link rel="modulepreload" href="static/{name}">\n' for name in modules)
+    page = (_FOLDER / "index.html").read_text(encoding="utf-8").replace("</head>", f"{preloads}</head>")
+    page = page.replace('"static/', f'"{place}/')
 
-    @app.get("/", include_in_schema=False)
-    async def index() -> Response:
+    async def index(_: Request) -> Response:
         return HTMLResponse(page, headers=_HEADERS | {"Cache-Control": "no-cache"})
 
-    app.mount(f"/{place}", _Files(directory=_FOLDER))
+    async def file(request: Request) -> Response:
+        if not (found := files.get(request.path_params["name"])):
+            raise NotFound("The console has no such file.")
+        return Response(found[0], headers=_KEPT, media_type=found[1])
+
+    app.add_route("/", index, include_in_schema=False)
+    app.add_route(f"/{place}/{{name:path}}", file, include_in_schema=False)
+
+
+def _name(path: Path) -> str:
+    return path.relative_to(_FOLDER).as_posix()

@@ -1,6 +1,6 @@
 // How far annotators agree at each stage, and exporting the majority's labels.
 
-import { api, session, Refusal } from "../lib/api.js";
+import { api } from "../lib/api.js";
 import { ask } from "../lib/dialog.js";
 import { h } from "../lib/dom.js";
 import { button, table } from "../lib/parts.js";
@@ -11,14 +11,11 @@ const NAMES = ["Message", "Chat", "Video"];
 const CLOSING = "You will have seen the labels of the events in the file, so you cannot label those yourself afterwards. Chatters' names are replaced.";
 
 async function download(stage, channel) {
-  const headers = { "Content-Type": "application/json", "X-CSRF-Token": session.csrf };
-  const answer = await fetch("v1/annotation/export", { method: "POST", headers, body: JSON.stringify({ stage, channel }) }).catch(() => null);
-  if (!answer?.ok) throw new Refusal(answer?.status ?? 0, "The labels could not be exported. Reload the page and try again.");
-  const file = await answer.blob();
-  const href = URL.createObjectURL(file);
+  const events = await api.post("v1/annotation/export", { stage, channel });
+  const href = URL.createObjectURL(new Blob([events], { type: "application/x-ndjson" }));
   h("a", { href, download: `events-stage-${stage}.jsonl` }).click();
   setTimeout(() => URL.revokeObjectURL(href), 60_000);
-  toast(`Exported ${counted((await file.text()).split("\n").length - 1, "event")}`);
+  toast(`Exported ${counted(events.split("\n").length - 1, "event")}`);
 }
 
 /** `exported` is called after an export, which may have closed the event that is shown. */

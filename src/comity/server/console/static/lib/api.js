@@ -2,7 +2,7 @@
 
 export const session = { user: null, csrf: "none", onEnd: () => {} };
 
-export class Refusal extends Error {
+class Refusal extends Error {
   name = "Refusal";
 
   constructor(status, message) {
@@ -31,8 +31,8 @@ async function call(method, path, body) {
   } catch {
     throw new Refusal(0, "The server cannot be reached.");
   }
-  const value = text && answer.headers.get("Content-Type")?.includes("json") ? JSON.parse(text) : null;
-  if (answer.ok) return value;
+  const value = text && answer.headers.get("Content-Type")?.startsWith("application/json") ? JSON.parse(text) : text;
+  if (answer.ok) return answer.status === 204 ? null : value;
   if (answer.status === 401) session.onEnd();
   throw new Refusal(answer.status, value?.error?.message ?? `The server answered ${answer.status}.`);
 }

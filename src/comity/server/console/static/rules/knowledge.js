@@ -35,7 +35,7 @@ export async function knowledgeTab(root, channel, find) {
 
   async function save() {
     const [draft, stored] = [text.text(), await read()];
-    if (stored.text !== statementsIn(text.base().text).join("\n")) {
+    if (statementsIn(stored.text).join("\n") !== statementsIn(text.base().text).join("\n")) {
       return toast("Someone else has changed these statements. Copy yours, then discard your changes to see theirs.", "danger");
     }
     await api.patch(`v1/channels/${channel}`, { knowledge: statementsIn(draft) });
