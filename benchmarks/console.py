@@ -6,13 +6,10 @@ It uses a new SQLite file. A busy machine stretches the wall times, and hardly t
 """
 
 import random
-import re
-import subprocess
 import sys
 import time
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
 from dataclasses import replace
 from statistics import median, quantiles
 from types import SimpleNamespace
@@ -20,17 +17,16 @@ from types import SimpleNamespace
 import httpx2
 from browsing import WIDE, launch, login_cookie
 from playwright.sync_api import Page, sync_playwright
-from serving import client
 
-from benchmarks.common import print_table
+from benchmarks.common import empty_home, print_table, server_cpu, serving
 from comity import Message, Moderator
+from comity.chat.verdict import ChatVerdict
 from comity.readers.logs import open_log
 from comity.review.items import joined
-from comity.server.console.demo import EXAMPLE, throwaway_home
+from comity.server.console.demo import EXAMPLE
 from comity.server.console.volume import count_new
 from comity.store import messages as stored
 from comity.store.database import Store
-from comity.store.keys import add_key
 from comity.store.schema import channels, decisions, items, messages
 
 CHANNEL, RATE, TICK, REPEATS = "examplefox", 100, 0.05, 7
@@ -41,7 +37,7 @@ QUERIES = {
     "Of one reason": "/v1/queue?reason=new_term",
     "A search": "/v1/queue?search=idiot",
     "Decided items": "/v1/queue?state=decided",
-    "An item with its context": "/v1/queue/500",
+    "An item with its context": "/v1/queue/{item}",
     "The channels' counts": "/v1/channels",
     "The overview of 30 days": "/console/overview?hours=720",
 }
@@ -61,10 +57,13 @@ requestAnimationFrame(function frame(now) {
 SHOWN = "async () => { while (!window.shown) await new Promise(requestAnimationFrame); return shown }"
 
 
-def fill(store: Store, chat: list[Message], total: int) -> None:
-    """Items from the last two days, of which nine in ten are pending."""
+def flagged_in(chat: list[Message]) -> list[tuple[Message, ChatVerdict]]:
     verdicts = Moderator(rules="twitch").channel(CHANNEL).check_many(chat, explain=True)
-    flagged = [pair for pair in zip(chat, verdicts, strict=True) if pair[1].flagged]
+    return [pair for pair in zip(chat, verdicts, strict=True) if pair[1].flagged]
+
+
+def fill(store: Store, flagged: list[tuple[Message, ChatVerdict]], total: int) -> None:
+    """Items from the last two days, of which nine in ten are pending."""
     chance, now = random.Random(0), time.time()
     rows = {items: [], messages: [], decisions: []}
     for number in range(1, total + 1):
@@ -73,7 +72,7 @@ def fill(store: Store, chat: list[Message], total: int) -> None:
         state = "pending" if number % 10 else "decided"
         kind = {"norms": joined(verdict.violations), "reason": verdict.reason, "state": state}
         rows[items].append(own | kind | {"urgency": verdict.urgency + chance.random() / 100})
-        message = replace(message, id=str(number), author=f"viewer_{chance.randrange(20_000)}", time=when)
+        message = replace(message, id=str(number), author=f"viewer_{number % 20_000}", time=when)
         rows[messages].append(stored.as_row(CHANNEL, message, verdict, "api", when) | {"item_id": number})
         if state == "decided":
             rows[decisions].append(
@@ -82,23 +81,10 @@ def fill(store: Store, chat: list[Message], total: int) -> None:
     with store.write() as connection:
         connection.execute(channels.insert().values(name=CHANNEL, created=now))
         for table, values in rows.items():
-            connection.execute(table.insert(), values)
+            if values:
+                connection.execute(table.insert(), values)
     for _ in range(0, total, 10_000):
         count_new(store)
-
-
-@contextmanager
-def serving(database: str) -> Iterator[str]:
-    command = [sys.executable, "-m", "comity", "serve", "--port", "0", "--database", database]
-    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as server:
-        try:
-            yield next(line for line in server.stderr if "serving on" in line).split()[-1]
-        finally:
-            server.terminate()
-
-
-def server_cpu(http: httpx2.Client) -> float:
-    return float(re.search(r"^process_cpu_seconds_total (\S+)", http.get("/metrics").text, re.M)[1])
 
 
 class Meter:
@@ -116,9 +102,9 @@ class Meter:
         return self.read()
 
 
-def time_queries(http: httpx2.Client) -> Iterator[tuple[str, ...]]:
-    for name, path in QUERIES.items():
-        cpu = server_cpu(http)
+def time_queries(http: httpx2.Client, total: int) -> Iterator[tuple[str, ...]]:
+    for name, query in QUERIES.items():
+        path, cpu = query.format(item=total // 2 + 1), server_cpu(http)
         walls = [http.get(path).raise_for_status().elapsed.total_seconds() for _ in range(REPEATS)]
         yield name, f"{1000 * median(walls):.0f}", f"{1000 * (server_cpu(http) - cpu) / REPEATS:.0f}"
 
@@ -189,12 +175,12 @@ def time_chat(
 def main(total: int = 100_000, seconds: int = 60) -> None:
     with open_log(EXAMPLE) as log:
         chat = [event for _, event in log if isinstance(event, Message)]
-    with throwaway_home() as database, Store(database) as store:
-        fill(store, chat, total)
-        key = {"Authorization": f"Bearer {add_key(store, 'benchmark', ['admin'], 'benchmark')}"}
-        with serving(database) as url, client(url, headers=key) as http, sync_playwright() as playwright:
+    with empty_home(), Store() as store:
+        fill(store, flagged_in(chat), total)
+        with serving() as http, sync_playwright() as playwright:
+            url = str(http.base_url)
             print_table(
-                f"Requests, with {total:,} items", ("", "Wall ms", "Server CPU ms"), time_queries(http)
+                f"Requests, with {total:,} items", ("", "Wall ms", "Server CPU ms"), time_queries(http, total)
             )
             name, value = login_cookie(SimpleNamespace(store=store, url=url))
             page = launch(playwright).new_page(viewport=WIDE)

@@ -2,23 +2,16 @@
 
 import asyncio
 import json
-import os
-import re
-import subprocess
-import sys
-import tempfile
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 from itertools import cycle
 from pathlib import Path
-from typing import NamedTuple
 
 import httpx2
 import numpy as np
 import typer
 
-from benchmarks.common import labelled, print_table, read
+from benchmarks.common import empty_home, labelled, print_table, read, server_cpu, serving
 from comity.server.perspective.attributes import SCALE, attributes
 from comity.training.metrics import percent, spearman
 from recipe.perspective import SETS, as_served, stored_scores
@@ -26,10 +19,10 @@ from recipe.sources import FOREIGN_CHANNELS, TEST_CHANNELS
 
 _CONNECTIONS, _LONG_BYTES, _WARM_SECONDS = 32, 20_000, 1
 _THRESHOLDS = (0.5, 0.7, 0.8, 0.9)
-_ANALYZE = "/v1alpha1/comments:analyze"
-_BODIES: dict[str, Callable[[str], object]] = {
+ANALYZE = "/v1alpha1/comments:analyze"
+BODIES: dict[str, Callable[[str], object]] = {
     # As Coral asks.
-    _ANALYZE: lambda text: {
+    ANALYZE: lambda text: {
         "comment": {"text": text},
         "doNotStore": True,
         "requestedAttributes": {"TOXICITY": {}},
@@ -40,39 +33,13 @@ _BODIES: dict[str, Callable[[str], object]] = {
 }
 
 
-class Served(NamedTuple):
-    port: int
-    key: str
-
-    def requests(self, path: str, texts: list[str]) -> Iterator[bytes]:
-        target = f"{path}?key={self.key}" if path == _ANALYZE else path
-        head = f"POST {target} HTTP/1.1\r\nHost: localhost\r\nContent-Type: application/json\r\n"
-        head += "" if path == _ANALYZE else f"Authorization: Bearer {self.key}\r\n"
-        bodies = (json.dumps(_BODIES[path](text)) for text in texts)
-        return cycle([f"{head}Content-Length: {len(body)}\r\n\r\n{body}".encode() for body in bodies])
-
-    def cpu_seconds(self) -> float:
-        headers = {"Authorization": f"Bearer {self.key}"}
-        metrics = httpx2.get(f"http://127.0.0.1:{self.port}/metrics", headers=headers, trust_env=False).text
-        return float(re.findall(r"^process_cpu_seconds_total (\S+)", metrics, re.MULTILINE)[0])
-
-
-@contextmanager
-def serving() -> Iterator[Served]:
-    with tempfile.TemporaryDirectory() as home:
-        settings = {name: value for name, value in os.environ.items() if not name.startswith("COMITY_")}
-        settings["COMITY_HOME"] = home
-        comity = [sys.executable, "-m", "comity"]
-        key = subprocess.check_output(
-            [*comity, "keys", "add", "benchmark", "--scope", "score,metrics"], env=settings, text=True
-        )
-        server = subprocess.Popen([*comity, "serve", "--port", "0"], env=settings, stderr=subprocess.PIPE)
-        with server:
-            try:
-                ports = (re.search(rb"serving on \S+:(\d+)", line) for line in server.stderr)
-                yield Served(int(next(filter(None, ports))[1]), key.strip())
-            finally:
-                server.terminate()
+def _requests(http: httpx2.Client, path: str, texts: list[str]) -> Iterator[bytes]:
+    bearer = http.headers["Authorization"]
+    target = f"{path}?key={bearer.split()[1]}" if path == ANALYZE else path
+    head = f"POST {target} HTTP/1.1\r\nHost: localhost\r\nContent-Type: application/json\r\n"
+    head += "" if path == ANALYZE else f"Authorization: {bearer}\r\n"
+    bodies = (json.dumps(BODIES[path](text)) for text in texts)
+    return cycle([f"{head}Content-Length: {len(body)}\r\n\r\n{body}".encode() for body in bodies])
 
 
 class Client(asyncio.Protocol):
@@ -143,17 +110,17 @@ def long_comments(data: Path) -> list[str]:
 
 def _speed(data: Path, seconds: float) -> None:
     texts, rows = chat(data), []
-    with serving() as served:
-        long = served.requests(_ANALYZE, long_comments(data))
-        runs = (*((path, None) for path in _BODIES), (_ANALYZE, long))
+    with empty_home(), serving() as http:
+        long = _requests(http, ANALYZE, long_comments(data))
+        runs = (*((path, None) for path in BODIES), (ANALYZE, long))
         for number, (path, beside) in enumerate(runs):
             # The server remembers recent scores, so no run repeats the texts of another or of its warm-up.
             own = texts[number :: len(runs)]
-            asyncio.run(load(served.port, served.requests(path, own[::-1]), _WARM_SECONDS, None))
-            requests = served.requests(path, own)
-            cpu = served.cpu_seconds()
-            clients = asyncio.run(load(served.port, requests, seconds, beside))
-            cpu = served.cpu_seconds() - cpu
+            asyncio.run(load(http.base_url.port, _requests(http, path, own[::-1]), _WARM_SECONDS, None))
+            requests = _requests(http, path, own)
+            cpu = server_cpu(http)
+            clients = asyncio.run(load(http.base_url.port, requests, seconds, beside))
+            cpu = server_cpu(http) - cpu
             waits = np.concatenate([client.seconds for client in clients[:_CONNECTIONS]]) * 1000
             name = f"`{path}`{', beside 20 KB comments' if beside else ''}"
             times = (f"{value:.1f}" for value in np.percentile(waits, [50, 99]))

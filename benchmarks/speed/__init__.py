@@ -1,0 +1,1 @@
+"""The speed of every feature through every interface. Each part has a `report(inputs)`."""
