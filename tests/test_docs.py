@@ -1,6 +1,7 @@
 """The manual's examples run, and its links lead somewhere."""
 
 import re
+import shutil
 from pathlib import Path
 
 import pytest
@@ -9,6 +10,8 @@ from comity import Moderator
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+# The last two need a server, and run among the tests of their APIs.
+RUN_APART = [ROOT / "README.md", ROOT / "docs" / "openai.md", ROOT / "docs" / "perspective.md"]
 
 
 def blocks(page, language):
@@ -21,11 +24,17 @@ def test_the_readme_example_prints_what_it_says(capsys):
     assert capsys.readouterr().out.strip() == example.rpartition("# ")[2].strip()
 
 
-def test_the_python_example_holds():
-    (example,) = blocks(ROOT / "docs" / "python.md", "python")
-    names = {}
-    exec(example, names)
-    assert names["verdict"].flagged
+@pytest.mark.parametrize(
+    "page",
+    [page for page in PAGES if blocks(page, "python") and page not in RUN_APART],
+    ids=lambda page: page.name,
+)
+def test_the_python_examples_hold(page, tmp_path, monkeypatch):
+    """They make their own assertions."""
+    monkeypatch.chdir(tmp_path)
+    shutil.copy(ROOT / "examples" / "chat.log", "pond-2024-09-02.log")
+    for example in blocks(page, "python"):
+        exec(example, {})
 
 
 def test_the_example_rules_do_what_their_comments_say(tmp_path):
@@ -47,10 +56,3 @@ def test_every_score_is_documented(moderator):
 def test_links_lead_to_files(page):
     targets = re.findall(r"\]\((?!https?:|#)([^)#]+)", page.read_text(encoding="utf-8"))
     assert [target for target in targets if not (page.parent / target).exists()] == []
-
-
-def test_the_chat_example_holds():
-    (example,) = blocks(ROOT / "docs" / "chat.md", "python")
-    names = {}
-    exec(example, names)
-    assert names["verdict"].risk > 0
