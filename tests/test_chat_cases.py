@@ -37,6 +37,12 @@ def test_emotes_are_not_capitals(tmp_path):
     assert causes(say(channel, "BIGHONK BIGHONK ok", "d")) == ["capitals"]
 
 
+@pytest.mark.parametrize("emote", ["foxHype", ":wave:", ":fox-wave::heart:", "<:foxwave:1234567890>"])
+def test_a_row_of_emotes_is_no_wall(channel, emote):
+    assert "walls" not in causes(say(channel, f"{emote} " * 30))
+    assert "walls" in causes(say(channel, "waving " * 30, "b"))
+
+
 def test_a_foreign_word_is_allowed_and_can_be_exempted_for_a_time(channel, tmp_path, monkeypatch):
     assert not say(channel, "filmen är slut nu").flagged
     channel = channel_with(tmp_path, f"[[terms]]\ntext = 'idiot'\nallow = true\nuntil = {in_two_hours()}")

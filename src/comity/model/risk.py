@@ -40,7 +40,7 @@ class Risk:
     def _places(self) -> tuple[NDArray[np.uint8], Indices]:
         """What a yes adds to a leaf's place at each level, and the place of each tree's first leaf."""
         trees, depth = self.columns.shape
-        return 1 << np.arange(depth, dtype=np.uint8)[:, None, None], np.arange(trees) << depth
+        return (1 << np.arange(depth)).astype(np.uint8)[:, None, None], np.arange(trees) << depth
 
     def logits(self, features: Floats) -> Floats:
         (columns, cuts, asked), (steps, firsts) = self._questions, self._places

@@ -8,6 +8,7 @@ from comity.replaying.playback import EXCERPT_CHARACTERS, NOT_JUDGED, Excerpt, P
 from comity.replaying.wording import moment
 from comity.rules.norms import CHANNEL_NORMS
 from comity.scanning.fields import VERDICT_COLUMNS, verdict_cells
+from comity.scanning.values import Encode
 
 _TOO_LONG = f"The text is over the limit of 1 MB. These are its first {EXCERPT_CHARACTERS:,} characters."
 _NOT_JUDGED = dict.fromkeys(NOT_JUDGED.to_dict()) | {"error": _TOO_LONG}
@@ -52,11 +53,14 @@ class ReplayFields:
     def kinds(self) -> list[type]:
         return list(self._columns.values())
 
-    def records(self, batch: list[Row]) -> Iterator[dict[str, Any]]:
+    def lines(self, batch: list[Row], encode: Encode) -> list[bytes]:
         tick = self._log.tick
-        return (record_of(row, tick) for row in batch)
+        return [encode(record_of(row, tick)) for row in batch]
 
-    def rows(self, batch: list[Row]) -> Iterator[list[Any]]:
+    def columns(self, batch: list[Row]) -> list[tuple[Any, ...]]:
+        return list(zip(*self._rows(batch), strict=True))
+
+    def _rows(self, batch: list[Row]) -> Iterator[list[Any]]:
         log, tick = self._log, self._log.tick
         not_judged = [*[None] * (len(self.header) - len(_MESSAGE_COLUMNS) - 1), _TOO_LONG]
         for channel, verdict, line, *_ in batch:

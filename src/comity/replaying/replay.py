@@ -10,7 +10,7 @@ from comity.files import replacing
 from comity.replaying.fields import ReplayFields
 from comity.replaying.playback import Playback, Row
 from comity.replaying.summary import Summary
-from comity.scanning.outputs import write_file, write_json_lines
+from comity.scanning.writing import write_lines, write_output
 
 
 def replay_log(
@@ -44,10 +44,10 @@ def replay_log(
         if isinstance(out, Path):
             draft = stack.enter_context(replacing(out.resolve()))
             # The name as given tells the format, though it may be a link to a file of another name.
-            write_file(named := draft.with_suffix(out.suffix), fields, batches())
+            write_output(named := draft.with_suffix(out.suffix), fields, batches())
             named.replace(draft)
         elif out is not None:
-            write_json_lines(out, fields, batches())
+            write_lines(out, fields, batches())
         else:
             deque(batches(), maxlen=0)
         found = summary.to_dict()

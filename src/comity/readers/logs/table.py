@@ -74,7 +74,8 @@ class TableReader(Reader):
     def read(self, record: Row) -> Sequence[Event]:
         if record.error:
             raise InputError(record.error.partition(": ")[0].rstrip("."))
-        values, column = record.values, self._names.get
+        values: dict[Any, Any] = record.values
+        column = self._names.get
         text, author = values.get(column("text")), values.get(column("author"))
         if not (cell_text(text) or (author and column("text") in values)):
             raise InputError("no text")
@@ -98,7 +99,7 @@ class TableReader(Reader):
         return with_date(time, cell_text(record.values.get(names["date"]))) if "date" in names else time
 
     def _time(self, record: Row) -> float | None:
-        cell = record.values.get(self._names.get("time"))
+        cell: Any = record.values.get(self._names["time"]) if "time" in self._names else None
         if type(cell) in (float, int) and abs(cell) < _UNROUNDED:
             return self._times.of_number(float(cell), self.clock)
         return self._times.time(self.stamp(record), self.clock)
