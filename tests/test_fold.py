@@ -220,3 +220,9 @@ def test_every_character_folds_into_valid_text(folder):
     folded = folder.fold(text).text
     assert b"\0" not in folded.encode()
     assert folder.fold_many([text]) == [folded]
+
+
+@seeded
+@given(TEXTS | st.text("aAlL '.-_/:!<,\n", max_size=14))
+def test_a_short_text_folds_as_it_does_in_a_long_batch(folder, text):
+    assert folder.fold_many([text, "fine " * 100])[0] == folder.fold(text).text

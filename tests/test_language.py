@@ -1,9 +1,11 @@
 """A verdict names the language, and no text is flagged for being in another."""
 
+import random
+
 import pytest
 
 from comity.model.folder import load
-from comity.text.language import LANGUAGES, wrong_language
+from comity.text.language import LANGUAGES, language, language_of_each, wrong_language
 from comity.text.word_table import TABLE
 
 SPANISH = "muchas gracias por el directo de hoy amigos"
@@ -241,3 +243,15 @@ def test_languages_have_english_names():
         "Hebrew",
         "Portuguese",
     ]
+
+
+def test_a_batch_gets_the_languages_that_its_texts_get_alone(moderator):
+    words = f"{SPANISH} je ne sais pas quoi danke schön zxqwv привет a the stream was GREAT iPhone".split()
+    words += ["@que", "porQue", ":muy", "x1", "de_la", "no.", "l'eau", "www.la/es"]
+    draw, folder = random.Random(0), moderator.folder
+    texts = [" ".join(draw.choices(words, k=draw.randrange(9))) for _ in range(3000)]
+    folded = folder.fold_many(texts)
+    alone = [language(text, plain, folder.english) for text, plain in zip(texts, folded, strict=True)]
+    assert {"en", "es", "fr", "ru"} <= set(alone)
+    assert language_of_each(texts, folded, folder.english) == alone
+    assert language_of_each(["привет"] * 100, ["привет"] * 100, folder.english) == ["ru"] * 100

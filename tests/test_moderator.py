@@ -65,6 +65,16 @@ def test_check_check_many_and_score_agree(effort, allowed):
         assert {name: column[row] for name, column in scores.items()} == pytest.approx(alone.scores, abs=0.01)
 
 
+def test_the_verdicts_on_a_repeated_text_share_nothing(moderator):
+    verdicts = moderator.check_many([INSULT, KIND, INSULT, KIND])
+    assert verdicts[:2] == verdicts[2:]
+    for verdict in verdicts[:2]:
+        for part in (verdict.violations, verdict.spans, verdict.causes):
+            part.append(None)
+        verdict.scores.clear()
+    assert verdicts[2:] == moderator.check_many([INSULT, KIND])
+
+
 @pytest.mark.parametrize("kind", [tuple, iter, np.array])
 def test_texts_come_in_any_iterable(moderator, kind):
     assert [verdict.flagged for verdict in moderator.check_many(kind([KIND, INSULT]))] == [False, True]

@@ -127,7 +127,16 @@ def test_json_values_are_unchanged(scan):
     assert json_lines(scan("in.json").out)[0].items() >= record.items()
 
 
-def test_parquet_to_parquet_keeps_column_types(scan):
+@pytest.mark.parametrize("beside", [1, 10**30])
+def test_what_is_no_number_becomes_null(scan, beside):
+    save("in.jsonl", [{"text": "NaN", "beside": beside, "share": float("nan")}])
+    (row,) = json_lines(scan("in.jsonl").out)
+    assert (row["text"], row["beside"], row["share"]) == ("NaN", beside, None)
+
+
+@pytest.mark.parametrize("batch_rows", [BATCH_ROWS, 700])
+def test_parquet_to_parquet_keeps_column_types(scan, monkeypatch, batch_rows):
+    monkeypatch.setattr("comity.scanning.batches.BATCH_ROWS", batch_rows)
     count = BATCH_ROWS + 5
     numbers = Array(range(count), DataType.int64())
     columns = {
@@ -200,6 +209,18 @@ def test_the_report_is_self_contained_and_escaped(scan):
         assert present in page
     for absent in ("<script", "<i>", "http:", "https:", "\x1b", "\u202e"):
         assert absent not in page
+
+
+def test_a_norm_that_has_no_score_is_listed_and_reported(scan, comity):
+    assert comity("lexicon", "add", "lovely", "--norm", "repetition").code == 0
+    assert "Row 3  repetition" in scan("in.csv", "--show", "--report", "report.html").out
+    assert '"norm">repetition<' in Path("report.html").read_text(encoding="utf-8")
+
+
+def test_a_chat_log_is_pointed_to_replay(scan):
+    save("room.log", "[23:59:01] <ann> good evening\n[23:59:02] <bob> hello\n")
+    save("notes.txt", "good evening\nhello\n")
+    assert ["comity replay" in scan(name).err for name in ("room.log", "notes.txt")] == [True, False]
 
 
 def test_the_example_has_flagged_and_foreign_rows(scan):

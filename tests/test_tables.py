@@ -257,6 +257,14 @@ def test_an_endless_line_is_refused(read):
         read("a.txt", "fine\n" + "x" * (MAX_ROW_CHARACTERS + 2 * BLOCK_BYTES))
 
 
+@pytest.mark.parametrize(
+    ("header", "name", "found"),
+    [("id,Said?", "said", "Said?"), ("id,said", "Said:", "said"), ("Said?,Said", "said", "Said")],
+)
+def test_a_named_column_is_found_with_or_without_its_closing_mark(read, header, name, found):
+    assert read("a.csv", f"{header}\n1,hi\n", text=name)[1] == found
+
+
 def test_a_named_column_is_found_in_any_case_or_listed(read):
     assert read("-", "id,What Was Said \n1,hi\n", text="what_was_said")[1] == "What Was Said "
     with pytest.raises(InputError, match="no column 'body'"):

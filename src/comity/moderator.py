@@ -25,7 +25,7 @@ from comity.rules.norms import CHANNEL_NORMS, check_norm
 from comity.rules.phrases import Phrases
 from comity.rules.rules import PRESETS, Rules
 from comity.text.fold import Folder
-from comity.text.language import english_part, language
+from comity.text.language import english_part, language_of_each
 from comity.text.limits import checked
 from comity.verdict import Cause, Verdict, Verdicts, rounded
 
@@ -169,7 +169,7 @@ class Moderator:
         folded = _visible(texts, overlay, folder)
         exact = self._scorer.score(folded)
         scores = rounded(exact)
-        languages = list(map(language, texts, folded, repeat(folder.english)))
+        languages = language_of_each(texts, folded, folder.english)
 
         # Each of these holds only the few rows that need a closer look.
         broken = self._broken(exact, folded, languages, folder)

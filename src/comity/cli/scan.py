@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from comity.scanning.summary import Summary
 
 CHARACTERS_SHOWN = 400
+_NO_LOGS = (".csv", ".tsv", ".parquet", ".xlsx")
 
 
 def scan(
@@ -74,6 +75,7 @@ def scan(
         raise InputError("--show and -o - both write to standard output. Drop one.")
     out = None if str(out) == "-" else out
     reading = Reading(format, text, sheet)
+    _point_to_replay(files)
     outputs = _outputs(files, out, to, report, reading)
     explain = effort != "fast" if explain is None else explain
     judging = Judging(rules, model, effort, load_user(), device, explain)
@@ -107,6 +109,15 @@ def scan(
         for target in filter(None, outputs.values()):
             forget(target.resolve())
         _print_line("In all", f"{len(outputs):,} files, {_rows(rows)}, {flagged:,} flagged")
+
+
+def _point_to_replay(files: list[Path]) -> None:
+    """A log may be scanned all the same, as lines or as a table."""
+    if files := [file for file in files if file.suffix.lower() not in _NO_LOGS]:
+        from comity.readers.logs import is_log  # slow to load
+
+        if log := next(filter(is_log, files), None):
+            _print_line("Note", f"{log} is a chat log. `comity replay` reads those, with authors and times.")
 
 
 def _outputs(
@@ -163,8 +174,10 @@ def _watching(table: "Table", listing: TextIO | None) -> Iterator[Callable[["Bat
 
 
 def _list_flagged(batch: "Batch") -> None:
+    from comity.scanning.summary import broken_norms
+
     for row, text, verdict in batch.flagged():
-        norms = ", ".join(f"{norm} {verdict.scores[norm]:.2f}" for norm in verdict.violations)
+        norms = ", ".join(broken_norms(verdict))
         reason = f"  ({REASON_LABELS[verdict.reason]})" if verdict.reason else ""
         stdout.print(Text.assemble((f"Row {row.number}  ", "dim"), (norms, "bold"), reason))
         stdout.print(Text("  ") + highlighted(text, verdict.spans, CHARACTERS_SHOWN), end="\n\n")

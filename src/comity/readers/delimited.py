@@ -81,15 +81,15 @@ def read_delimited(source: Source, text_keys: frozenset[str], separators: str) -
 def _rows(records: Iterator[tuple[int, Record]], columns: list[str], separator: str) -> Iterator[Row]:
     width = len(columns)
     for number, (cells, error) in records:
-        if not any(map(str.strip, cells)):
+        if not (cells and cells[0].strip()) and not any(map(str.strip, cells)):
             continue
         if len(cells) < width:
             cells += [""] * (width - len(cells))
-        elif any(map(str.strip, cells[width:])):
+        elif len(cells) > width and any(map(str.strip, cells[width:])):
             if width > 1:
                 error = error or f"The row has {len(cells)} cells and the header {width}. Quote its text."
             cells[width - 1] = separator.join(cells[width - 1 :])
-        yield Row(number, dict(zip(columns, cells, strict=False)), error)
+        yield Row(number, dict(zip(columns, cells)), error)  # noqa: B905 - a keyword slows every row
 
 
 def _records(lines: Iterable[str], separator: str, padded: bool = False) -> Iterator[Record]:

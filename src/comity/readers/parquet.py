@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import count, repeat
 from pathlib import Path
 
 from arro3.io import read_parquet as open_parquet
@@ -18,12 +19,12 @@ def read_parquet(path: Path, name: str) -> Contents:
     columns = distinct_names(batches.schema.names)
 
     def rows() -> Iterator[Row]:
-        number = 0
+        number = 1
         with _explained(name):
             for batch in batches:
-                for cells in zip(*(column.to_pylist() for column in batch.columns), strict=True):
-                    number += 1
-                    yield Row(number, dict(zip(columns, cells, strict=True)))
+                cells = zip(*(column.to_pylist() for column in batch.columns), strict=True)
+                yield from map(Row, count(number), map(dict, map(zip, repeat(columns), cells)))
+                number += batch.num_rows
 
     return Contents(columns, rows())
 

@@ -51,10 +51,11 @@ class Table:
         return open_table(str(self.path), format=self.format, text=self._text, sheet=self._sheet)
 
     def column(self, name: str) -> str:
-        """The column that goes by `name`, in any case or spacing."""
+        """The column that goes by `name`, in any case or spacing, with or without a closing mark."""
         if name in self.columns:
             return name
         found = [column for column in self.columns if name_key(column) == name_key(name)]
+        found = found or [column for column in self.columns if _bare(column) == _bare(name)]
         if len(found) > 1:
             raise InputError(
                 f"{self.name} has several columns like {name!r}: {listed(found)}. Name one exactly."
@@ -93,6 +94,11 @@ class Table:
             return sum(1 for cell in cells if _THREE_WORDS.search(cell[:200])) > len(cells) / 4
 
         return list(filter(holds_sentences, columns))
+
+
+def _bare(name: str) -> str:
+    """Forms and spreadsheets head a column "Removed?" or "Comment:"."""
+    return name_key(name).rstrip("?:.*")
 
 
 @contextmanager

@@ -10,7 +10,7 @@ import numpy as np
 from comity.charts import histogram
 from comity.display import REASON_LABELS, Segment, segments
 from comity.scanning.batches import Batch
-from comity.scanning.summary import Summary
+from comity.scanning.summary import Summary, broken_norms
 from comity.verdict import Verdict
 
 BINS = 20
@@ -60,9 +60,10 @@ class Report:
             reason_labels=REASON_LABELS,
             thresholds=self._thresholds,
             plots=plots,
+            broken_norms=broken_norms,
             worst=self._worst,
         )
 
 
 def _severity(verdict: Verdict) -> float:
-    return verdict.scores[verdict.violations[0]]
+    return verdict.scores.get(verdict.violations[0], 0)

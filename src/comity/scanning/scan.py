@@ -58,7 +58,8 @@ def scan_table(
             journal, drafts = stack.enter_context(unfinished_scan(out.resolve(), identity, one_of_many))
             draft = drafts / f"draft{out.suffix}"
             _write(draft, table, fields, batches(partial(journal.verdicts, scanner.judge)))
-            draft.replace(out.resolve())
+            with replacing(out.resolve()) as whole:
+                draft.replace(whole)
             summary.resumed = journal.recalled
         elif out is not None:
             write_lines(out, fields, batches(scanner.judge))

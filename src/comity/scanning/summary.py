@@ -55,3 +55,9 @@ class Summary:
             self.reasons[REASON_LABELS[outcome.reason]] += rows
         if not outcome.covered:
             self.languages[outcome.language] += rows
+
+
+def broken_norms(verdict: Verdict) -> list[str]:
+    """Each with its score. A term or pattern may break a norm that has none, such as repetition."""
+    scores = verdict.scores
+    return [f"{norm} {scores[norm]:.2f}" if norm in scores else norm for norm in verdict.violations]

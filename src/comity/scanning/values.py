@@ -22,7 +22,10 @@ def as_json(value: Any) -> bytes:
 
 def as_ascii_json(value: Any) -> bytes:
     """Slower, but nothing in it can act on a terminal."""
-    return json.dumps(value, default=_plain, separators=(",", ":")).encode()
+    written = json.dumps(value, default=_plain, separators=(",", ":"))
+    if "NaN" in written or "Infinity" in written:  # which are not JSON
+        written = json.dumps(json.loads(written, parse_constant=lambda _: None), separators=(",", ":"))
+    return written.encode()
 
 
 def as_text(value: Any) -> str:

@@ -2,12 +2,15 @@
 
 import re
 import unicodedata
-from collections.abc import Collection, Iterator
-from itertools import filterfalse, groupby
+from collections.abc import Collection, Iterator, Sequence
+from itertools import filterfalse, groupby, repeat
 from string import ascii_lowercase
+
+import numpy as np
 
 from comity.text.characters import plain
 from comity.text.scripts import NAMES, SCRIPTS, other_script
+from comity.text.sieve import nothing_foreign
 from comity.text.word_table import TELLING, common_words, spelling
 from comity.text.words import WORD
 
@@ -31,6 +34,10 @@ _GRAMMAR = set(
     )
 )
 _SAMPLE, _FEW_WORDS, _LONGEST_WORD = 240, 8, 15
+# The share of the letters in English words from which spelling is not looked at.
+_MOSTLY, _MOSTLY_IF_ACCENTED = 0.55, 0.7
+# The sieve pays from this many texts, and for those of up to this many characters.
+_WORTH_SIEVING, _SIEVED = 50, 100
 # Spelling shortlists this many languages, and this many unknown words can make a text foreign.
 _LIKELY, _MANY = 4, 5
 # The leads that name a language by spelling, and the head start of a script's likeliest language.
@@ -72,9 +79,23 @@ def language(original: str, folded: str, english: set[str]) -> str:
         words = list(filter(str.isascii, words))
     if code := _by_common_words(words, english):
         return code
-    if len(set(words)) < 3 - accented or _mostly(english, words, 0.7 if accented else 0.55):
+    if len(set(words)) < 3 - accented or _mostly(
+        english, words, _MOSTLY_IF_ACCENTED if accented else _MOSTLY
+    ):
         return "en"
     return _by_spelling(words, original, english)
+
+
+def language_of_each(originals: Sequence[str], folded: Sequence[str], english: set[str]) -> list[str]:
+    if len(originals) < _WORTH_SIEVING:
+        return list(map(language, originals, folded, repeat(english)))
+    rows = [row for row, text in enumerate(folded) if len(text) <= _SIEVED and originals[row].isascii()]
+    settled = np.zeros(len(originals), bool)
+    settled[rows] = nothing_foreign([folded[row] for row in rows], english, _MOSTLY)
+    codes = ["en"] * len(originals)
+    for row in np.flatnonzero(~settled).tolist():
+        codes[row] = language(originals[row], folded[row], english)
+    return codes
 
 
 def wrong_language(original: str, folded: str, english: set[str], allowed: Collection[str]) -> str | None:
@@ -124,7 +145,7 @@ def _words(folded: str, english: set[str]) -> list[str]:
 
     def keep(token: re.Match[str]) -> str:
         word = token[0].lower().strip(".,!?")
-        return word if word in english and word not in common_words().neutral else ""
+        return word if word in english and word.isalpha() and word not in common_words().neutral else ""
 
     return _LETTERS.findall((_NO_LANGUAGE.sub(keep, folded) if _MARK.search(folded) else folded).lower())
 

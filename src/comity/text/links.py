@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
+from functools import cache, lru_cache
 from itertools import product
 from typing import NamedTuple
 
@@ -54,11 +54,10 @@ _TAKE_OUT = re.compile(r"\b(?:remove|delete|without|no) (?:the |all )?spaces?\b"
 _LETTER = r"[^\W\u0e00-\u0eff\u2e80-\ud7ff]"  # scripts without spaces run straight into a link
 _LABEL = rf"(?:(?<!')\w(?:(?! d o t) \w\b){{1,30}}+|{_LETTER}(?:-*+{_LETTER})*+)"
 _DOT = r"\.| ?[(\[{<] ?(?:d[o0]t|\.) ?[)\]}>] ?| (?:d[o0]t|d o t) "
-_HOST = re.compile(
+_HOST = (
     rf"(?:(?P<scheme>h[tx*]{{2}}ps?(?::|\[:\])//)(?:[^\s/\\?#]{{0,300}}@)?|(?<!{_LETTER})(?<!{_LETTER}-))"
     rf"(?P<www>www(?: \. ?|\. ))?(?P<name>{_LABEL}(?P<dotted>(?:{_DOT}){_LABEL})*+)"
-    rf"(?:(?P<gap> {{0,3}}[.,*] {{0,3}})(?P<ending>{_LABEL})(?![.'’]\w)|(?(dotted)|(?(scheme)|(?!))))",
-    re.I,
+    rf"(?:(?P<gap> {{0,3}}[.,*] {{0,3}})(?P<ending>{_LABEL})(?![.'’]\w)|(?(dotted)|(?(scheme)|(?!))))"
 )
 _DOTS = re.compile(f"({_DOT})", re.I)
 _PATH = r"(?:(?![,;|(]https?://)[^\s<>\"\[\]])*(?<![.,;:!?)'*’”])"
@@ -122,10 +121,15 @@ def _legible(character: str) -> str:
     return character if accented or len(simple) > 1 else simple
 
 
+@cache
+def _host_pattern() -> re.Pattern[str]:
+    return re.compile(_HOST, re.I)  # slow enough to be felt in every command's start
+
+
 def _scan(text: str, hinted: bool) -> Iterator[tuple[Link, int, bool]]:
     """Each link, where its host ends, and whether it is mail. `hinted`: the text says to remove spaces."""
     position = taken = 0
-    while match := _HOST.search(text, position):
+    while match := _host_pattern().search(text, position):
         position = match.end("name")
         found = (match["gap"] and _gapped(match, hinted)) or _joined(match)
         if not found or text.startswith("@", found[1]):  # what stands before an @ is no host
