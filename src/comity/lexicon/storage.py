@@ -50,7 +50,8 @@ def _term(fields: object, plainly: Callable[[str], str]) -> Term:
     for key, value in given.items():
         if not isinstance(value, _KINDS.get(key, ())):
             raise InputError(f"the term {written!r} cannot have {key!r}: {json.dumps(value)}.")
-    return Term(**given | {"term": plainly(written)})
+    given["term"] = plainly(written)
+    return Term(**given)
 
 
 def load_export(path: Path) -> Lexicon:
