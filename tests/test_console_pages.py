@@ -93,6 +93,16 @@ def test_a_proposed_term_is_accepted_for_a_time(server, visit):
     assert server.say("get gr3lled", "another")["verdict"]["flagged"]
 
 
+def test_the_focus_does_not_pass_to_another_rows_button(server, visit):
+    for term in ("turnip", "parsnip"):
+        server.call("PUT", "/terms", {"term": term})
+    page = visit(server, "lexicon")
+    forget = page.get_by_role("button", name="Forget")
+    forget.last.press("Enter")
+    expect(forget).to_have_count(1)
+    expect(forget).not_to_be_focused()
+
+
 def test_rules_are_mended_previewed_and_saved(server, visit):
     server.say("lovely turnip")
     page = visit(server, "rules")

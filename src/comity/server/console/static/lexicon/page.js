@@ -4,7 +4,7 @@ import { api } from "../lib/api.js";
 import { lineChart } from "../lib/charts.js";
 import { fill, h, styles } from "../lib/dom.js";
 import { tamed } from "../lib/message.js";
-import { button, card, empty, heading, normTag, table, tag } from "../lib/parts.js";
+import { button, card, empty, heading, normTag, section, table, tag } from "../lib/parts.js";
 import { toast } from "../lib/toast.js";
 import { day, moment, now, number } from "../lib/words.js";
 import { termForm } from "./form.js";
@@ -74,7 +74,7 @@ export default async function (page) {
 
   await page.live(load, "settings");
   page.keys([{ keys: ["/"], does: "Search", run: () => search.select() }]);
-  const terms = h("section.card", { "aria-label": "Terms" }, h(".row", h("h2.grow", "Terms"), search), listed);
+  const terms = section("Terms", search, listed);
   fill(
     page.root,
     heading("Lexicon", "A term flags wherever it stands as a whole word, in any disguise. A proposal does nothing until you accept it."),

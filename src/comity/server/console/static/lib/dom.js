@@ -27,14 +27,15 @@ export const h = (tag, ...rest) => build((name) => document.createElement(name),
 
 export const svg = (tag, ...rest) => build((name) => document.createElementNS(SVG, name), tag, rest);
 
-/** Replace an element's children. If that takes the focus from a control, its like gets it. */
+/** Replace an element's children. If that takes the focus from a control, its like gets it, unless there
+ * are several: another row's Undo must not get the next Enter. */
 export function fill(element, ...children) {
   const focused = element.contains(document.activeElement) && document.activeElement;
+  const like = (other) => other.textContent === focused.textContent && other.ariaLabel === focused.ariaLabel;
+  const alike = () => [...element.querySelectorAll(focused.localName)].filter(like);
+  const wasUnique = focused && alike().length === 1;
   element.replaceChildren(...nodes(children));
-  if (focused && !focused.isConnected) {
-    const like = (other) => other.textContent === focused.textContent && other.ariaLabel === focused.ariaLabel;
-    [...element.querySelectorAll(focused.localName)].find(like)?.focus({ preventScroll: true });
-  }
+  if (wasUnique && !focused.isConnected && alike().length === 1) alike()[0].focus({ preventScroll: true });
   return element;
 }
 

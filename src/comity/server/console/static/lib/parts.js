@@ -13,6 +13,9 @@ export const heading = (title, about, ...actions) =>
   h("header.heading", h("div", h("h1", title), about && h("p.soft", about)), h(".row", actions));
 
 export const card = (title, ...content) => h("section.card", { "aria-label": title }, h("h2", title), content);
+/** A card with something beside its title. */
+export const section = (title, action, ...content) =>
+  h("section.card", { "aria-label": title }, h(".row", h("h2.grow", title), action), content);
 export const tile = (label, value, note) => h(".tile", h("span", label), h("strong", value), h("small.soft", note));
 export const empty = (title, advice) => h(".empty", h("strong", title), advice && h("p", advice));
 export const field = (label, control, hint) => h("label.field", h("span", label), control, hint && h("small.soft", hint));

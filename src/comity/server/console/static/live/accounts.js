@@ -4,9 +4,9 @@ import { api } from "../lib/api.js";
 import { ask } from "../lib/dialog.js";
 import { h } from "../lib/dom.js";
 import { tamed } from "../lib/message.js";
-import { button, field, tag } from "../lib/parts.js";
+import { button, field, section, tag } from "../lib/parts.js";
 import { toast } from "../lib/toast.js";
-import { PLATFORMS, section } from "./wording.js";
+import { PLATFORMS } from "./wording.js";
 
 const link = (href, text) => h("a", { href, target: "_blank", rel: "noreferrer" }, text ?? href.replace(/^https?:\/\//, ""));
 const steps = (...list) => h("ol.how-to", list.map((step) => h("li", step)));

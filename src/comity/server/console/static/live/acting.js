@@ -3,9 +3,9 @@
 import { api } from "../lib/api.js";
 import { ask } from "../lib/dialog.js";
 import { h } from "../lib/dom.js";
-import { select } from "../lib/parts.js";
+import { section, select } from "../lib/parts.js";
 import { normName } from "../lib/words.js";
-import { PLATFORMS, section } from "./wording.js";
+import { PLATFORMS } from "./wording.js";
 
 const ACTIONS = {
   review: "Only review",

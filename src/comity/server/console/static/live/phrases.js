@@ -4,10 +4,10 @@ import { api } from "../lib/api.js";
 import { ask } from "../lib/dialog.js";
 import { fill, h } from "../lib/dom.js";
 import { tamed } from "../lib/message.js";
-import { field, form, select, tag } from "../lib/parts.js";
+import { field, form, section, select, tag } from "../lib/parts.js";
 import { counted, duration } from "../lib/words.js";
 import { reach, targetList } from "./targets.js";
-import { deed, redrawn, section } from "./wording.js";
+import { deed, redrawn } from "./wording.js";
 
 const DEEDS = [["delete"], ["timeout", 60], ["timeout", 600], ["timeout", 3600], ["ban"]];
 const lengths = (...list) => list.map((seconds) => [seconds, seconds ? duration(seconds) : "no time"]);

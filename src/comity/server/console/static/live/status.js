@@ -4,10 +4,10 @@ import { api } from "../lib/api.js";
 import { ask } from "../lib/dialog.js";
 import { h } from "../lib/dom.js";
 import { name, shaded, tamed } from "../lib/message.js";
-import { field, tag } from "../lib/parts.js";
+import { field, section, tag } from "../lib/parts.js";
 import { toast } from "../lib/toast.js";
 import { clock, counted, moment } from "../lib/words.js";
-import { connectionTag, deed, PLATFORMS, progressBar, section, stateTag } from "./wording.js";
+import { connectionTag, deed, PLATFORMS, progressBar, stateTag } from "./wording.js";
 
 const GAPS_SHOWN = 3;
 const TONES = { failed: "danger", problem: "warn" };

@@ -52,6 +52,3 @@ export function redrawn(draw) {
   let shown;
   return (...data) => shown !== (shown = JSON.stringify(data)) && draw(...data);
 }
-
-export const section = (title, action, ...content) =>
-  h("section.card", { "aria-label": title }, h(".row", h("h2.grow", title), action), content);

@@ -3,12 +3,10 @@
 import { api } from "../lib/api.js";
 import { ask, tell } from "../lib/dialog.js";
 import { fill, h } from "../lib/dom.js";
-import { button, card, empty, field, heading, select, table, tag } from "../lib/parts.js";
+import { button, card, empty, field, heading, section, select, table, tag } from "../lib/parts.js";
 import { toast } from "../lib/toast.js";
 import { day, number } from "../lib/words.js";
 import { auditLog } from "./audit.js";
-
-const section = (title, action, ...content) => h("section.card", { "aria-label": title }, h(".row", h("h2.grow", title), action), content);
 
 function showSecret(title, secret, advice) {
   const shown = h("input.grow", { readonly: true, value: secret, "aria-label": title, onfocus: () => shown.select() });
