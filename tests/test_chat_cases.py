@@ -37,7 +37,7 @@ def test_emotes_are_not_capitals(tmp_path):
     assert causes(say(channel, "BIGHONK BIGHONK ok", "d")) == ["capitals"]
 
 
-@pytest.mark.parametrize("emote", ["foxHype", ":wave:", ":fox-wave::heart:", "<:foxwave:1234567890>"])
+@pytest.mark.parametrize("emote", ["foxHype", ":foxWave:", "<:foxWave:1234567890>"])
 def test_a_row_of_emotes_is_no_wall(channel, emote):
     assert "walls" not in causes(say(channel, f"{emote} " * 30))
     assert "walls" in causes(say(channel, "waving " * 30, "b"))

@@ -82,7 +82,7 @@ _KINDS = _Kinds()
 def _measure(text: str, emotes: tuple[str, ...]) -> Shape:
     tokens = text.split()
     distinct = set(tokens)
-    pictures = _pictures(distinct, emotes, ":" in text)
+    pictures = _pictures(distinct, emotes)
     words = list(filterfalse(pictures.__contains__, tokens)) if pictures else tokens
     prose, shown = " ".join(words) if pictures else text, len(tokens) - len(words)
     if "@" in prose or "://" in prose:
@@ -114,12 +114,11 @@ def _measure(text: str, emotes: tuple[str, ...]) -> Shape:
 _remembered = lru_cache(maxsize=20_000)(_measure)
 
 
-def _pictures(tokens: set[str], emotes: tuple[str, ...], has_colon: bool) -> set[str]:
-    """Most words are in lower case, and such a word is shaped like an emote only with colons."""
+def _pictures(tokens: set[str], emotes: tuple[str, ...]) -> set[str]:
     pictures = tokens & _KNOWN_EMOTES
     if emotes:
         pictures |= tokens.intersection(emotes)
-    pictures.update(filter(_EMOTE.fullmatch, tokens if has_colon else filterfalse(str.islower, tokens)))
+    pictures.update(filter(_EMOTE.fullmatch, filterfalse(str.islower, tokens)))
     return pictures
 
 
