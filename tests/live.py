@@ -1,10 +1,14 @@
 """A server that follows a channel of the local Twitch. conftest.py offers the fixtures to every test."""
 
+from contextlib import contextmanager
+
 import pytest
 import serving
 from serving import until
 
+from comity.review.live import sending
 from comity.server.live import sender, supervisor
+from comity.store.schema_live import actions
 
 CHANNEL = "examplefox"
 RULES = """
@@ -85,12 +89,25 @@ class Live:
     def states(self, item):
         return [action["state"] for action in self.actions(item)]
 
+    def void(self):
+        """How many actions have been undone or lifted."""
+        with self.server.store.read() as connection:
+            return len(connection.execute(actions.select().where(actions.c.void)).all())
+
     def decisions(self):
         """Those that stand, the oldest first."""
         found = [
             item["decision"] for item in self.server.queue(state="decided", limit=200) if item["decision"]
         ]
         return [(one["action"], one["source"]) for one in sorted(found, key=lambda one: one["id"])]
+
+
+@contextmanager
+def stalled(monkeypatch):
+    """Nothing leaves the outbox."""
+    with monkeypatch.context() as patch:
+        patch.setattr(sending, "claim", lambda *_: None)
+        yield
 
 
 @pytest.fixture

@@ -6,14 +6,14 @@ from types import SimpleNamespace
 
 import pytest
 import serving
-from live import CHANNEL, RULES, Live
+from live import CHANNEL, RULES, Live, stalled
 from serving import INSULT, until
 
 from comity import Moderator
 from comity.errors import InputError
 from comity.model import folder
 from comity.review.learning.stored import Learned
-from comity.review.live import accounts, sending, thresholds
+from comity.review.live import accounts, thresholds
 from comity.rules.actions import Action
 from comity.rules.editing import with_action
 from comity.rules.template import rules_file
@@ -131,8 +131,7 @@ def test_a_signal_acts_but_a_risk_a_watch_a_copy_a_late_message_and_self_harm_ne
 
 def test_a_burst_is_one_offence_and_the_ladder_bans_only_at_its_step(database, live, monkeypatch):
     live.connect(automatic=["spoiler"])
-    with monkeypatch.context() as patch:
-        patch.setattr(sending, "claim", lambda *_: None)
+    with stalled(monkeypatch):
         burst = live.say_all([("ann", f"radish {word}") for word in ("soup", "salad", "pie")])
     assert sorted(live.settle()) == sorted([("warn", "ann"), *(("delete", one) for one in burst)])
     assert live.decisions() == [("warn", "automatic")]
@@ -140,6 +139,41 @@ def test_a_burst_is_one_offence_and_the_ladder_bans_only_at_its_step(database, l
     for text, step in (("a radish again", ("timeout", "ann", 600)), ("one last radish", ("ban", "ann"))):
         live.say("ann", text)
         assert live.settle()[-1] == step
+
+
+def test_what_was_written_before_an_action_is_the_same_offence_however_late_it_is_read(live, monkeypatch):
+    """YouTube is read every ten seconds or less often."""
+    monkeypatch.setattr(accounts, "IN_FLIGHT_SECONDS", 0)
+    first = live.connect(automatic=["spoiler"]).say("ann", "radish soup")
+    live.settle()
+    second = live.say("ann", "a radish pie", tmi_sent_ts=int(1000 * first["time"]))
+    assert live.settle() == [("delete", first["id"]), ("warn", "ann"), ("delete", second["id"])]
+
+
+def test_a_timeout_that_a_moderator_lifts_on_the_platform_is_no_step_towards_a_ban(database, live):
+    live.connect(rules=RULES.replace('"warn", ', ""), automatic=["spoiler"]).say("ann", "radish soup")
+    live.settle()
+    live.twitch.by_hand("unban", CHANNEL, "ann")
+    until(lambda: live.void() == 1)
+    live.say("ann", "a radish pie")
+    assert live.settle() == [("timeout", "ann", 600)] * 2
+
+
+@pytest.mark.parametrize(("method", "body"), [("PATCH", {"acting": False}), ("DELETE", None)])
+def test_an_automatic_action_that_is_cancelled_goes_back_to_the_queue(live, monkeypatch, method, body):
+    live.connect(automatic=["spoiler"])
+    with stalled(monkeypatch):
+        item = live.say("ann", "parsnip")["item"]
+        live.call(method, f"/live/{CHANNEL}", body)
+        assert ([one["id"] for one in live.server.queue()], live.decisions()) == ([item], [])
+
+
+def test_an_automatic_action_that_is_not_sent_goes_back_to_the_queue(live, monkeypatch):
+    live.connect(automatic=["spoiler"])
+    with stalled(monkeypatch):
+        item = live.say("ann", "parsnip")["item"]
+        live.say("ann", "thanks for the sword", badges="moderator/1")
+    assert (live.states(item), live.decisions()) == (["protected"], [])
 
 
 def test_an_automatic_action_that_fails_goes_back_to_the_queue(live):

@@ -1,9 +1,8 @@
 """Actions on many accounts: a wave's decision, and clearing a phrase."""
 
 import pytest
-from live import CHANNEL
+from live import CHANNEL, stalled
 
-from comity.review.live import sending
 from comity.store.schema_live import sweeps
 
 PHRASES = f"/live/{CHANNEL}/phrases"
@@ -86,12 +85,24 @@ def test_repeating_a_phrase_makes_nobody_a_regular(live):
 
 def test_stopping_a_phrase_cancels_what_is_not_sent_yet(live, monkeypatch):
     live.connect().say_all([(f"viewer{n}", "pickle parade") for n in range(3)])
-    with monkeypatch.context() as patch:
-        patch.setattr(sending, "claim", lambda *_: None)
+    with stalled(monkeypatch):
         started = live.call("POST", PHRASES, {"phrase": "pickle parade"})
         live.call("DELETE", f"{PHRASES}/{started['id']}")
     live.say("late", "pickle parade")
     assert live.settle() == []
+
+
+@pytest.mark.parametrize("authors", [["ann"], ["ann", "bob"]])
+def test_clearing_a_phrase_anew_does_not_lose_the_lifts_of_the_last_time(
+    database, live, monkeypatch, authors
+):
+    live.connect().say_all([(author, "pickle parade") for author in authors])
+    mistake = live.call("POST", PHRASES, {"phrase": "pickle parade", "action": "ban"})
+    live.settle()
+    with stalled(monkeypatch):
+        live.call("DELETE", f"{PHRASES}/{mistake['id']}", undo=True)
+        live.call("POST", PHRASES, {"phrase": "pickle parade"})
+    assert sorted(login for kind, login in live.settle() if kind == "unban") == authors
 
 
 @pytest.mark.parametrize(

@@ -3,6 +3,7 @@
 import re
 import time
 from contextlib import contextmanager
+from types import SimpleNamespace
 
 import fake_youtube
 import pytest
@@ -13,10 +14,12 @@ from serving import INSULT, until
 
 from comity.errors import StoreError
 from comity.message import Removal
-from comity.platforms import watching
+from comity.platforms import inbox
 from comity.platforms.twitch import timing
 from comity.review import intake
+from comity.review.live import explaining, leases
 from comity.server.limits import Refusal
+from comity.server.live import feed
 from comity.store.database import Store
 from comity.store.keys import revoke_key
 
@@ -115,9 +118,9 @@ def test_chat_waits_while_the_lane_is_full(live, monkeypatch):
 
 
 def test_what_does_not_fit_in_the_inbox_is_a_gap(live, judged, monkeypatch):
-    monkeypatch.setattr(watching, "_MOST_WAITING", 10)
-    offered, put = [], watching.Inbox.put
-    monkeypatch.setattr(watching.Inbox, "put", lambda *given: (put(*given), offered.append(given[2])))
+    monkeypatch.setattr(inbox, "_MOST_WAITING", 10)
+    offered, put = [], inbox.Inbox.put
+    monkeypatch.setattr(inbox.Inbox, "put", lambda *given: (put(*given), offered.append(given[2])))
     live.connect()
     with refusing(live.server.store):
         chatter(live.twitch, 1)
@@ -182,6 +185,24 @@ def test_a_flag_is_explained_after_its_verdict(live):
     until(lambda: live.stored()[0]["verdict"]["spans"] == spans)
 
 
+def test_explaining_rests_in_step_with_the_time_that_it_took(monkeypatch):
+    clock, work, explained = SimpleNamespace(now=0.0), explaining.Explaining(None), []
+
+    def slowly(*named):
+        explained.append(named)
+        clock.now += 1
+
+    monkeypatch.setattr(explaining, "time", SimpleNamespace(monotonic=lambda: clock.now))
+    monkeypatch.setattr(work, "_explain", slowly)
+    verdict = {"wave": None, "causes": [{"kind": "score"}]}
+    for number in range(9):
+        work.note(CHANNEL, {"id": number, "duplicate": False, "verdict": verdict})
+    while clock.now < 25:
+        work.work()
+        clock.now += explaining.EVERY_SECONDS
+    assert explained == [(CHANNEL, number) for number in (8, 7, 6)]
+
+
 def test_the_category_and_whether_the_stream_is_on_reach_the_channel(live):
     channel = live.connect().server.desk.communities.channel(CHANNEL)
     until(lambda: channel.category == "Just Chatting")
@@ -196,6 +217,20 @@ def test_a_wrong_name_says_what_to_do_and_can_be_tried_again(live):
     live.twitch.add_channel("examplefix")
     live.call("POST", f"/live/{CHANNEL}/reconnect")
     until(lambda: live.status()["state"] == "connected")
+
+
+def test_the_end_of_the_last_chat_is_not_taken_for_that_of_the_next(live, monkeypatch):
+    sinks, start = [], feed.Feed.start
+    monkeypatch.setattr(feed.Feed, "start", lambda *given: sinks.append(start(*given)) or sinks[-1])
+    live.connect().twitch.add_channel("otherowl")
+    with monkeypatch.context() as patch:
+        links, renewals = leases.renew(live.server.store, "another server"), []
+        patch.setattr(leases, "renew", lambda *_: renewals.append(True) or links)
+        until(lambda: renewals)
+        live.call("POST", "/live", {"platform": "twitch", "target": "otherowl", "channel": CHANNEL})
+        sinks[0].notice("ended", "The chat has ended.")
+        live.say("ann", "goodbye")
+    live.twitch.wait_joined("otherowl")
 
 
 def test_moderators_actions_are_labels_and_ours_are_not(database, live, monkeypatch):

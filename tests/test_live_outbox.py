@@ -1,23 +1,14 @@
 """Moderators' decisions on their way to the platform: paced, retried, never doubled, and undone."""
 
 import threading
-from contextlib import contextmanager
 
 import pytest
-from live import CHANNEL
+from live import CHANNEL, stalled
 from serving import until
 
 from comity.platforms.twitch import timing
 from comity.review.live import accounts, sending
-from comity.store.schema_live import actions
-
-
-@contextmanager
-def stalled(monkeypatch):
-    """Nothing leaves the outbox."""
-    with monkeypatch.context() as patch:
-        patch.setattr(sending, "claim", lambda *_: None)
-        yield
+from comity.store.schema_live import actions, connections
 
 
 def test_each_decision_becomes_its_action_and_is_audited(database, live):
@@ -71,6 +62,15 @@ def test_those_who_run_the_channel_are_never_acted_on(live):
         assert live.states(item) == ["protected"]
     assert live.settle() == []
     assert not any(path.startswith("/moderation") for _, path, _ in live.twitch.helix.calls)
+
+
+def test_writing_in_a_partners_chat_protects_nobody(live):
+    item = live.connect().say("ann", "beetroot")["item"]
+    assert live.say("ann", "hello", source_room_id=live.twitch.user_id("nextdoor"))["roles"] == [
+        "shared_chat"
+    ]
+    live.server.decide(item, "ban")
+    assert live.settle() == [("ban", "ann")]
 
 
 def test_several_messages_of_one_author_make_one_timeout(database, live):
@@ -175,6 +175,50 @@ def test_an_action_that_is_undone_on_its_way_is_lifted(live, monkeypatch):
     assert sent.wait(20)
     live.undo(decision)
     undone.set()
+    assert live.settle() == [("ban", "ann"), ("unban", "ann")]
+
+
+@pytest.mark.parametrize(("fault", "done"), [("503 after", ["ban", "unban"]), (429, [])])
+def test_undoing_a_ban_that_waits_for_another_try_lifts_it_if_it_may_have_been_given(
+    database, live, monkeypatch, fault, done
+):
+    item = live.connect().say("ann", "beetroot")["item"]
+    live.twitch.chat.down = True
+    live.twitch.chat.drop()
+    until(lambda: live.status()["state"] == "problem")
+    live.twitch.events.freeze()
+    live.twitch.fail(fault)
+    claim, finish, tried = sending.claim, sending.finish, threading.Event()
+    with monkeypatch.context() as patch:
+        patch.setattr(sending, "claim", lambda *given: None if tried.is_set() else claim(*given))
+        patch.setattr(sending, "finish", lambda *given: (finish(*given), tried.set()))
+        decision = live.server.decide(item, "ban")
+        assert tried.wait(20)
+        live.undo(decision)
+    assert [kind for kind, _ in live.settle()] == done
+    assert live.states(item) == (["unsure", "done"] if done else ["cancelled"])
+
+
+def test_a_ban_whose_end_was_never_heard_does_not_keep_a_later_one_from_being_lifted(database, live):
+    live.connect().decide("ann", "ban")
+    live.settle()
+    live.twitch.channels[CHANNEL].sentences.clear()
+    with live.server.store.write() as connection:
+        connection.execute(actions.update().values(finished=actions.c.finished - 86_400))
+    mistake = live.decide("ann", "ban")
+    live.settle()
+    live.undo(mistake)
+    assert live.settle() == [("ban", "ann"), ("ban", "ann"), ("unban", "ann")]
+
+
+def test_the_lifting_of_a_ban_is_never_too_old(database, live, monkeypatch):
+    decision = live.connect().decide("ann", "ban")
+    live.settle()
+    with stalled(monkeypatch):
+        live.undo(decision)
+        with live.server.store.write() as connection:
+            connection.execute(actions.update().values(created=actions.c.created - 86_400))
+            connection.execute(connections.update().values(progress=0))
     assert live.settle() == [("ban", "ann"), ("unban", "ann")]
 
 

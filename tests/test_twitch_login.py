@@ -5,9 +5,11 @@ import logging
 import subprocess
 import sys
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 from fake_twitch import CLIENT_ID
+from filelock import FileLock, Timeout
 from serving import until
 
 from comity.platforms.connector import PlatformError, TryLater
@@ -131,3 +133,17 @@ def test_a_damaged_file_is_named_and_can_be_replaced(comity, twitch):
     assert "is damaged" in comity("login", "twitch", "--status").err
     twitch.auth.approver = "modfox"
     assert comity("login", "twitch", "--client-id", CLIENT_ID).code == 0
+
+
+def test_the_file_is_read_only_under_its_lock(twitch, monkeypatch):
+    """Windows cannot replace a file that is being read."""
+    twitch.log_in()
+    file, read = TokenFile("twitch"), Path.read_bytes
+
+    def checked(path):
+        with pytest.raises(Timeout):
+            FileLock(file.path.with_suffix(".lock")).acquire(blocking=False, timeout=0)
+        return read(path)
+
+    monkeypatch.setattr(Path, "read_bytes", checked)
+    assert file.load().account == "modfox"

@@ -309,3 +309,12 @@ def test_twitchs_own_refusals_are_passed_on(twitch, twitch_client, ann):
         twitch_client.act(Ban(twitch.user_id("modowl"), ""))
     with pytest.raises(PlatformError, match="no channel called nobodyhere"):
         twitch_client.act(Ban(ann, ""), "nobodyhere")
+
+
+def test_a_ban_that_cannot_be_noted_afterwards_is_still_done(twitch, twitch_client, ann, home):
+    def damaging(*_):
+        (home / "twitch-actions.sqlite").write_text("damaged")
+
+    twitch.moderate = damaging
+    assert twitch_client.act(Ban(ann, "spam"))
+    assert [done.kind for done in twitch.done] == ["ban"]

@@ -11,8 +11,9 @@ import pytest
 from serving import INSULT, until
 
 from comity.message import Message, Removal
-from comity.platforms import watching
-from comity.platforms.recording import Notice, Stream, record, recording
+from comity.platforms import inbox
+from comity.platforms.inbox import Notice, Stream
+from comity.platforms.recording import record, recording
 from comity.readers.logs import open_log
 
 FOX = "examplefox"
@@ -113,7 +114,7 @@ def test_a_partners_message_is_flagged_but_not_punished(comity, scripted):
 
 
 def test_falling_far_behind_is_a_gap(comity, scripted, monkeypatch):
-    monkeypatch.setattr(watching, "_MOST_WAITING", 3)
+    monkeypatch.setattr(inbox, "_MOST_WAITING", 3)
     scripted += [Message("ann", f"hello {number}") for number in range(5)]
     ran = comity("watch", "twitch", FOX, "--json")
     assert (len(ran.out.splitlines()), ran.err) == (

@@ -148,7 +148,7 @@ async def test_no_process_takes_our_actions_for_a_moderators(scene, home):
     await scene.stop()
     restarted = await scene.follow()
     assert heard.removals == restarted.removals == []
-    notes = (home / "youtube" / "actions.json").read_text()
+    notes = (home / "youtube-actions.sqlite").read_text("latin-1")
     assert [name for name in (TROLL, rude[0], MODERATOR) if name in notes] == []
 
 
@@ -182,3 +182,10 @@ async def test_actions_use_the_reserve_and_then_wait_for_the_reset(scene):
     scene.clock.time = MIDNIGHT
     assert await youtube.act(VIDEO, BANNING)
     assert heard.removals == []
+
+
+@played
+async def test_a_ban_that_cannot_be_noted_afterwards_is_still_done(scene, home):
+    youtube, ban = scene.connector(), scene.chat.ban
+    scene.chat.ban = lambda *given: ((home / "youtube-actions.sqlite").write_text("damaged"), ban(*given))[1]
+    assert await youtube.act(VIDEO, BANNING) in scene.chat.banned

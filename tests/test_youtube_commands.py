@@ -96,7 +96,7 @@ def test_logging_out_works_without_google_and_with_a_damaged_file(youtube, comit
 def test_a_key_is_stored_used_and_deleted(youtube, comity, home, monkeypatch):
     monkeypatch.delenv("COMITY_YOUTUBE_API_KEY")
     assert comity("login", "youtube", "--key", piped="two words").code == 1
-    assert comity("login", "youtube", "--key", piped=f"{KEY}\n").code == 0
+    assert comity("login", "youtube", "--key", piped=f"\ufeff{KEY}\r\n").code == 0
     assert is_private(home / "tokens" / "youtube.key")
     assert "no public video -a_wrong_id" in comity("watch", "youtube", "-a_wrong_id").err
     assert youtube.requests[-1].headers["X-Goog-Api-Key"] == KEY

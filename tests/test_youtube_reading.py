@@ -325,3 +325,14 @@ def test_a_bad_setting_is_named(scene, comity, monkeypatch, name, value):
     monkeypatch.setenv(f"COMITY_YOUTUBE_{name}", value)
     result = comity("watch", "youtube", VIDEO)
     assert (result.code, f"COMITY_YOUTUBE_{name} must be" in result.err) == (1, True)
+
+
+@played
+async def test_a_refusal_never_repeats_the_key(scene):
+    def suspended(request):
+        said = f"Consumer 'api_key:{request.headers['X-Goog-Api-Key']}' has been suspended."
+        return 403, {"error": {"message": said}}
+
+    scene.fake.answer = suspended
+    with pytest.raises(PlatformError, match=r"'api_key:\.\.\.' has been suspended"):
+        await scene.follow()

@@ -8,7 +8,7 @@ from rich.text import Text
 from comity.cli.chat_lines import place, print_row
 from comity.cli.terminal import inert, stderr, stdout
 from comity.message import Removal
-from comity.platforms.recording import Notice, Stream
+from comity.platforms.inbox import Notice, Stream
 from comity.platforms.watching import Shown
 from comity.replaying.fields import record_of
 from comity.replaying.playback import Row

@@ -26,7 +26,7 @@ AllOption = Annotated[bool, typer.Option("--all", help="Show every message, and 
 @app.command()
 def twitch(
     channels: Annotated[
-        list[str], typer.Argument(metavar="CHANNEL...", help="A name or a twitch.tv address.")
+        list[str], typer.Argument(metavar="CHANNEL", help="A name or a twitch.tv address.")
     ],
     as_json: LinesOption = False,
     rules: RulesOption = "twitch",
@@ -44,7 +44,7 @@ def twitch(
 
 @app.command(context_settings={"ignore_unknown_options": True})  # an id can start with a hyphen
 def youtube(
-    videos: Annotated[list[str], typer.Argument(metavar="VIDEO...", help="A live stream's address or id.")],
+    videos: Annotated[list[str], typer.Argument(metavar="VIDEO", help="A live stream's address or id.")],
     as_json: LinesOption = False,
     rules: RulesOption = "twitch",
     model: ModelOption = None,

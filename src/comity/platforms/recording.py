@@ -6,28 +6,15 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict
 from pathlib import Path
-from typing import BinaryIO, NamedTuple
+from typing import BinaryIO
 
 from comity.errors import InputError
-from comity.message import Message, Removal
+from comity.message import Message
+from comity.platforms.inbox import Heard, Notice
 from comity.readers.logs.recorded import VERSION
 from comity.scanning.values import as_json
 
 _START = b'{"comity":'
-
-
-class Stream(NamedTuple):
-    category: str | None
-    live: bool
-
-
-class Notice(NamedTuple):
-    kind: str
-    text: str
-
-
-#: All that a sink is told.
-Heard = Message | Removal | Stream | Notice
 
 
 @contextmanager

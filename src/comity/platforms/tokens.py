@@ -4,7 +4,7 @@ import asyncio
 import json
 import os
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
@@ -33,24 +33,40 @@ class Tokens:
     problem: str | None = None
 
 
+@dataclass(frozen=True)
+class DeviceCode:
+    """A login that has begun. `user_code` is to be entered at `address` before `expires`, in Unix seconds."""
+
+    address: str
+    user_code: str
+    expires: float
+    interval: float
+    device_code: str = field(repr=False)
+    client_id: str
+    client_secret: str | None = field(default=None, repr=False)
+
+    @property
+    def grant(self) -> dict[str, str]:
+        """The form that asks whether the code has been entered."""
+        form = {"client_id": self.client_id, "device_code": self.device_code}
+        form["grant_type"] = "urn:ietf:params:oauth:grant-type:device_code"
+        return form | ({"client_secret": self.client_secret} if self.client_secret else {})
+
+
 class TokenFile:
-    """Any number of processes may share one."""
+    """Any number of processes may share one. The methods that are not `async` wait for a renewal."""
 
     def __init__(self, platform: str) -> None:
         self.path = home() / "tokens" / f"{platform}.json"
         self._platform = platform
 
     def load(self) -> Tokens | None:
-        try:
-            return Tokens(**json.loads(self.path.read_bytes()))
-        except FileNotFoundError:
-            return None
-        except OSError as error:
-            raise self._unusable(error) from None
-        except (ValueError, TypeError):
-            raise PlatformError(
-                f"{self.path} is damaged. Log in again: comity login {self._platform}"
-            ) from None
+        with suppress(PermissionError):  # the lock says what to do about that
+            if not self.path.exists():
+                return None
+        # Windows cannot replace a file that is being read, and a renewal would lose its new tokens.
+        with self._lock():
+            return self._read()
 
     def save(self, tokens: Tokens) -> None:
         with self._lock():
@@ -69,7 +85,7 @@ class TokenFile:
 
         def swap() -> Tokens | None:
             with self._lock():
-                if (tokens := self.load()) == stale:
+                if (tokens := self._read()) == stale:
                     self._write(tokens := renew(stale))
                 return tokens
 
@@ -82,12 +98,19 @@ class TokenFile:
             with FileLock(self.path.with_suffix(".lock")):
                 yield
         except OSError as error:
-            raise self._unusable(error) from None
+            raise PlatformError(
+                f"Cannot use {self.path} ({error.strerror}). This user must be able to write in COMITY_HOME."
+            ) from None
 
-    def _unusable(self, error: OSError) -> PlatformError:
-        return PlatformError(
-            f"Cannot use {self.path} ({error.strerror}). This user must be able to write in COMITY_HOME."
-        )
+    def _read(self) -> Tokens | None:
+        try:
+            return Tokens(**json.loads(self.path.read_bytes()))
+        except FileNotFoundError:
+            return None
+        except (ValueError, TypeError):
+            raise PlatformError(
+                f"{self.path} is damaged. Log in again: comity login {self._platform}"
+            ) from None
 
     def _write(self, tokens: Tokens) -> None:
         with replacing(self.path) as draft:
@@ -96,6 +119,13 @@ class TokenFile:
                 json.dump(asdict(tokens), file)
                 file.flush()
                 os.fsync(file.fileno())
+
+
+def usable(tokens: Tokens | None, absent: str) -> Tokens:
+    """:param absent: what to say if nobody is logged in."""
+    if tokens is None or tokens.problem:
+        raise PlatformError((tokens and tokens.problem) or absent)
+    return tokens
 
 
 def login_status(

@@ -1,74 +1,21 @@
 """Judging live chat as it comes, on any platform, with no database and no actions."""
 
 import asyncio
-from collections import Counter, deque
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from typing import Any, BinaryIO, Generic, Never, TypeVar
+from typing import BinaryIO, Never
 
 from comity.chat.batch import judge_chat
 from comity.chat.channel import Channel
 from comity.message import Message, Removal
 from comity.moderator import Moderator
 from comity.platforms.connector import Connector, PlatformError
-from comity.platforms.recording import Heard, Notice, Stream, record
+from comity.platforms.inbox import Heard, Inbox, InboxSink, Notice, Stream
+from comity.platforms.recording import record
 from comity.replaying.playback import Row
 
-_MOST_WAITING, _BATCH = 100_000, 1000
-
-Batch = list[tuple[str, Heard]]
-#: What else the owner of an inbox puts in it.
-Extra = TypeVar("Extra")
 #: What was heard, in order, with a `Row` in place of each message.
 Shown = list[tuple[str, Row | Removal | Stream | Notice]]
-
-
-class Inbox(Generic[Extra]):
-    """What the channels have reported. Whatever comes while one batch is worked on forms the next."""
-
-    def __init__(self) -> None:
-        self._waiting: deque[tuple[str, Heard | Extra]] = deque()
-        self._skipped: Counter[str] = Counter()
-        self._stirred, self._closed = asyncio.Event(), False
-
-    def sink(self, channel: str) -> "_Sink":
-        return _Sink(self, channel)
-
-    def put(self, channel: str, heard: Heard | Extra) -> None:
-        if len(self._waiting) >= _MOST_WAITING and isinstance(heard, Message):
-            self._skipped[channel] += 1
-        else:
-            self._waiting.append((channel, heard))
-        self._stirred.set()
-
-    def close(self) -> None:
-        self._closed = True
-        self._stirred.set()
-
-    async def take(self) -> list[tuple[str, Heard | Extra]]:
-        """The next batch. It is empty once the inbox is closed and all has been taken."""
-        while not (self._waiting or self._closed):
-            self._stirred.clear()
-            await self._stirred.wait()
-        batch = [self._waiting.popleft() for _ in range(min(len(self._waiting), _BATCH))]
-        while self._skipped:
-            channel, count = self._skipped.popitem()
-            batch.append((channel, Notice("gap", f"Comity fell behind and skipped {count:,} messages.")))
-        return batch
-
-
-class _Sink:
-    def __init__(self, inbox: Inbox[Any], channel: str) -> None:
-        self._inbox, self._channel = inbox, channel
-
-    def chat(self, event: Message | Removal, history: bool = False) -> None:
-        self._inbox.put(self._channel, event)
-
-    def stream(self, category: str | None, live: bool) -> None:
-        self._inbox.put(self._channel, Stream(category, live))
-
-    def notice(self, kind: str, text: str) -> None:
-        self._inbox.put(self._channel, Notice(kind, text))
 
 
 class Watch:
@@ -91,7 +38,7 @@ class Watch:
 
         async def follow(target: str) -> None:
             try:
-                await connector.follow(target, inbox.sink(target))
+                await connector.follow(target, InboxSink(inbox, target))
             except PlatformError as error:
                 if left == {target}:
                     raise
@@ -116,7 +63,7 @@ class Watch:
         while batch := await inbox.take():
             await asyncio.to_thread(self._judge, batch)
 
-    def _judge(self, batch: Batch) -> None:
+    def _judge(self, batch: Sequence[tuple[str, Heard]]) -> None:
         if self._file:
             record(self._file, batch)
         events: list[tuple[Channel, Message | Removal]] = []

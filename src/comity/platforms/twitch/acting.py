@@ -4,25 +4,23 @@ import time
 from typing import Any
 
 from comity.platforms.connector import PlatformError, TryLater
+from comity.platforms.journal import Deed
 from comity.platforms.twitch.helix import Helix, Moderating, Refused
-from comity.platforms.twitch.ledger import Deed, Ledger
+from comity.platforms.twitch.ledger import Ledger
 from comity.platforms.twitch.room import Room
-from comity.review.orders import Ban, Delete, Lift, Order, Timeout, Warn
+from comity.review.orders import Ban, Lift, Order, Timeout, Warn
 
 # The handles of a ban or timeout: one that Comity gave, and one that a stronger one made needless.
 _GIVEN, _NEEDLESS = "given", "needless"
 _LONGEST_REASON = 500
-_KINDS = {Delete: "delete", Warn: "warn", Timeout: "timeout", Ban: "ban", Lift: "unban"}
 _SCOPES = {"delete": "chat_messages", "warn": "warnings"}
 
 
 def deed_of(channel: str, order: Order) -> Deed:
-    subject = order.message_id if isinstance(order, Delete) else order.author_id
     reason = " ".join(getattr(order, "reason", "").encode(errors="replace").decode().split())
     if isinstance(order, Warn):  # Twitch takes no warning without a reason
         reason = reason or "Please keep to the channel's rules."
-    seconds = order.seconds if isinstance(order, Timeout) else None
-    return Deed(channel, _KINDS[type(order)], subject, seconds, None, reason[:_LONGEST_REASON])
+    return Deed.of(channel, order)._replace(reason=reason[:_LONGEST_REASON])
 
 
 async def carry_out(helix: Helix, ledger: Ledger, room: Room | None, deed: Deed, order: Order) -> str | None:
@@ -54,21 +52,19 @@ def _is_needless(ledger: Ledger, deed: Deed, order: Order) -> bool:
 
 async def _send(helix: Helix, ledger: Ledger, deed: Deed, where: Moderating) -> bool:
     """Whether it is Comity's doing, as opposed to having been so already."""
-    attempt = await ledger.attempt(deed)
     method, path, query, data = _request(deed)
     try:
-        await helix.send(method, path, where._asdict() | query, data and {"data": data})
-    except (PlatformError, TryLater) as error:
-        await ledger.refused(attempt)
-        if isinstance(error, Refused) and error.status == 409:
+        async with ledger.journal.sending(deed):
+            await helix.send(method, path, where._asdict() | query, data and {"data": data})
+    except Refused as refusal:
+        if refusal.status == 409:
             raise TryLater("Someone else is changing the same account.", 1) from None
-        if not (isinstance(error, Refused) and _was_so(deed, error)):
+        if not _was_so(deed, refusal):
             raise
         if deed.kind == "unban":
             await ledger.keep(deed, time.time(), True)
         known = ledger.sentence(deed.channel, deed.subject)
-        return deed.kind == "ban" and bool(known.ours if known else await ledger.attempts(deed))
-    await ledger.answered(attempt)
+        return deed.kind == "ban" and bool(known.ours if known else await ledger.journal.attempts(deed))
     await ledger.keep(deed, time.time(), True)
     return True
 

@@ -1,10 +1,10 @@
 """Where Twitch is, and how its channels are named."""
 
-import os
 import re
 
 from comity.errors import InputError
 from comity.platforms.connector import PlatformError
+from comity.platforms.web import configured_address
 
 ADDRESSES = {
     "IRC": "wss://irc-ws.chat.twitch.tv:443",
@@ -22,12 +22,7 @@ _CHANNEL = re.compile(
 
 def address(service: str) -> str:
     """The setting `COMITY_TWITCH_<service>_URL`, or else Twitch's own address."""
-    setting, usual = f"COMITY_TWITCH_{service}_URL", ADDRESSES[service]
-    url = os.environ.get(setting, "").strip() or usual
-    scheme = usual.partition("s://")[0]
-    if not re.fullmatch(rf"{scheme}s?://(?:[\w.-]+|\[[\da-f:]+\])(?::\d{{1,5}})?(?:[/?]\S*)?", url):
-        raise PlatformError(f"{setting} must be an address such as {usual}. Correct it or unset it.")
-    return url.rstrip("/")
+    return configured_address(f"COMITY_TWITCH_{service}_URL", ADDRESSES[service])
 
 
 def channel_login(written: str) -> str:

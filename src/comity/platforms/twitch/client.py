@@ -12,7 +12,7 @@ from comity.platforms.twitch.addresses import ADDRESSES, address, channel_login
 from comity.platforms.twitch.eventsub import Moderation
 from comity.platforms.twitch.helix import Helix
 from comity.platforms.twitch.irc import Chat
-from comity.platforms.twitch.ledger import ATTEMPTS_KEPT, Ledger
+from comity.platforms.twitch.ledger import Ledger
 from comity.platforms.twitch.login import Login
 from comity.platforms.twitch.room import Room, Seen, Source
 from comity.platforms.twitch.streams import report_streams
@@ -29,7 +29,7 @@ class Twitch:
 
     def __init__(self) -> None:
         self.login = Login()
-        self._helix, self._ledger = Helix(self.login), Ledger(self.login.file.path)
+        self._helix, self._ledger = Helix(self.login), Ledger()
         self._chat, self._seen = Chat(), Seen()
         self._rooms: dict[str, Room] = {}
         self._moderation: Moderation | None = None
@@ -80,12 +80,9 @@ class Twitch:
             room, heard = self._rooms.get(deed.channel), self._heard(source, deed.channel)
             if room:
                 await room.settled(deed.subject)
-            attempts = [one for one in await self._ledger.attempts(deed) if one.sent >= since]
-            if not attempts:
-                return None if since < time.time() - ATTEMPTS_KEPT else False
-            if any(one.done for one in attempts):
-                return True
-            if not room or room.hearing.get(source, asked) >= attempts[-1].sent:
+            if (done := await self._ledger.journal.was_done(deed, since)) is not None:
+                return done
+            if not room or room.hearing.get(source, asked) >= since:
                 return None
             if heard > asked + timing.ECHO:
                 return False

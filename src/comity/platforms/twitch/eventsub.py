@@ -15,10 +15,10 @@ from websockets.exceptions import ConnectionClosed, WebSocketException
 
 from comity.message import Removal, RemovalKind
 from comity.platforms.connector import PlatformError, TryLater, Unsure
+from comity.platforms.journal import Deed
 from comity.platforms.twitch import timing
 from comity.platforms.twitch.addresses import address
 from comity.platforms.twitch.helix import Helix, Refused
-from comity.platforms.twitch.ledger import Deed
 from comity.platforms.twitch.login import SCOPES
 from comity.platforms.twitch.room import Room, Seen
 from comity.readers.logs.exports import number_at, text_at, value_at

@@ -10,9 +10,9 @@ from comity.platforms.connector import PlatformError, TryLater, Unsure
 from comity.platforms.tokens import Tokens
 from comity.platforms.twitch import timing
 from comity.platforms.twitch.addresses import address, no_such_channel
-from comity.platforms.twitch.login import LOG_IN, Login, certificates, lacking, scope_advice
+from comity.platforms.twitch.login import LOG_IN, Login, lacking, scope_advice
+from comity.platforms.web import NEVER_SENT, certificates
 
-_NEVER_SENT = (httpx2.ConnectError, httpx2.ConnectTimeout, httpx2.PoolTimeout, httpx2.ProxyError)
 # The bucket is full again within a minute, whatever our clock says.
 _LONGEST_WAIT = 60
 
@@ -102,7 +102,7 @@ class Helix:
             answer = await self._client.request(method, url + path, params=query, json=body, headers=headers)
         except httpx2.HTTPError as error:
             cause = f"Twitch did not answer at {url} ({type(error).__name__})."
-            unsent = method == "GET" or isinstance(error, _NEVER_SENT)
+            unsent = method == "GET" or isinstance(error, NEVER_SENT)
             raise (TryLater(cause, 2) if unsent else Unsure(cause)) from None
         self._note_limit(answer, overtaken=self._answers > answers)
         return answer

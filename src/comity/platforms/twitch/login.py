@@ -5,17 +5,18 @@ import re
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field, replace
-from functools import cache
+from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import httpx2
 
 from comity.errors import InputError
 from comity.platforms.connector import PlatformError, TryLater
-from comity.platforms.tokens import TokenFile, Tokens, login_status
+from comity.platforms.tokens import DeviceCode, TokenFile, Tokens, login_status, usable
 from comity.platforms.twitch import timing
 from comity.platforms.twitch.addresses import address
+from comity.platforms.web import certificates
 
 # The first three are to act. EventSub names moderators only with all eight.
 SCOPES = (
@@ -25,25 +26,13 @@ SCOPES = (
 )
 LOG_IN = "Log in as one of the channel's moderators, in the console or with: comity login twitch"
 _REGISTER = (
-    "Register an application at https://dev.twitch.tv/console/apps with the client type Public, and give its "
-    "client id (--client-id)."
+    "Register an application at https://dev.twitch.tv/console/apps with the redirect URL http://localhost "
+    "and the client type Public, and give its client id (--client-id)."
 )
 _REVOKED = f"Twitch no longer accepts the login: it was revoked, or unused for 30 days. {LOG_IN}"
 _RENEWED_EARLY, _RETRY = 60, 5
 
-certificates = cache(httpx2.create_ssl_context)
-
-
-@dataclass(frozen=True)
-class DeviceCode:
-    """Show `user_code` and `address`. The code is good until `expires`, in Unix seconds."""
-
-    user_code: str
-    address: str
-    expires: float
-    client_id: str
-    interval: float
-    secret: str = field(repr=False)
+_usable = partial(usable, absent=f"Nobody is logged in to Twitch. {LOG_IN}")
 
 
 def lacking(tokens: Tokens, scopes: tuple[str, ...] = SCOPES) -> list[str]:
@@ -68,7 +57,7 @@ class Login:
 
     async def start(self, client_id: str | None = None) -> DeviceCode:
         """Begin a login. By default, the client id is the present login's."""
-        client_id = (client_id or "").strip() or self.status()["client_id"]
+        client_id = (client_id or "").strip() or (await asyncio.to_thread(self.status))["client_id"]
         if not client_id or not re.fullmatch(r"[\w-]{1,100}", client_id, re.ASCII):
             raise InputError(f"A login needs a client id, which is letters and digits. {_REGISTER}")
         form = {"client_id": client_id, "scopes": " ".join(SCOPES)}
@@ -78,23 +67,22 @@ class Login:
         with _understood():
             expires, interval = time.time() + body["expires_in"], float(body.get("interval", 5))
             return DeviceCode(
-                body["user_code"], body["verification_uri"], expires, client_id, interval, body["device_code"]
+                body["verification_uri"], body["user_code"], expires, interval, body["device_code"], client_id
             )
 
     async def finish(self, code: DeviceCode) -> dict[str, Any]:
         """Wait until the code has been entered, save the tokens and return `status()`. May be cancelled."""
-        grant, interval = "urn:ietf:params:oauth:grant-type:device_code", code.interval
-        form = {"client_id": code.client_id, "scopes": " ".join(SCOPES), "device_code": code.secret}
+        form, interval = code.grant | {"scopes": " ".join(SCOPES)}, code.interval
         while time.time() < code.expires:
             await asyncio.sleep(interval)
             try:
-                status, body = await asyncio.to_thread(_ask, "/token", form | {"grant_type": grant})
+                status, body = await asyncio.to_thread(_ask, "/token", form)
             except TryLater:
                 continue
             if status == 200:
                 await asyncio.to_thread(self.file.save, _issued(body, Tokens(code.client_id, "", "", 0, [])))
                 await self.tokens()
-                return self.status()
+                return await asyncio.to_thread(self.status)
             if body.get("message") == "slow_down":
                 interval += 5
             elif body.get("message") != "authorization_pending":
@@ -117,7 +105,7 @@ class Login:
     async def logout(self) -> str:
         """Delete the tokens and have Twitch revoke them. Return what happened, as a sentence."""
         try:
-            tokens = self.file.load()
+            tokens = await asyncio.to_thread(self.file.load)
         except PlatformError:
             tokens = None
         await asyncio.to_thread(self.file.delete)
@@ -159,12 +147,6 @@ class Login:
             )
         self._validated = tokens.access, time.time()
         return tokens if valid == tokens else _usable(await self.file.renewed(tokens, lambda _: valid))
-
-
-def _usable(tokens: Tokens | None) -> Tokens:
-    if tokens is None or tokens.problem:
-        raise PlatformError(str(tokens.problem) if tokens else f"Nobody is logged in to Twitch. {LOG_IN}")
-    return tokens
 
 
 def _refresh(tokens: Tokens) -> Tokens:

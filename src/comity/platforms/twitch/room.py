@@ -12,8 +12,9 @@ from comity.chat.tallies import refreshed
 from comity.errors import InputError
 from comity.message import Message, Removal
 from comity.platforms.connector import Sink
+from comity.platforms.journal import Deed
 from comity.platforms.twitch import timing
-from comity.platforms.twitch.ledger import Deed, Ledger
+from comity.platforms.twitch.ledger import Ledger
 from comity.readers.logs.irc_line import IrcLine, to_event
 
 Source = Literal["irc", "eventsub"]
@@ -90,7 +91,7 @@ class Room:
         action = _Action(deed, removal, removal.time or 0, source)
         if twin := self._twin(action):
             _merge(twin, action)
-        elif self._ledger.is_on_disk:
+        elif self._ledger.journal.is_on_disk:
             self._queue(action)
         else:  # with no login, it is not ours and no name will follow
             self._ledger.note(deed, action.arrived, False)

@@ -2,13 +2,14 @@
 
 from typing import Any
 
-from comity.message import Removal
-from comity.platforms.youtube.api import Api, Refused
-from comity.platforms.youtube.quota import BAN, DELETE, Cost
+from comity.platforms.youtube.api import Api
+from comity.platforms.youtube.quota import BAN, DELETE
 from comity.readers.logs.exports import text_at
 from comity.review.orders import Ban, Delete, Lift, Order, Timeout, Warn
 
 LONGEST_TIMEOUT = 86_400
+#: The refusals that say that there was nothing left to delete or to lift.
+GONE = {"liveChatMessageNotFound", "liveChatBanNotFound"}
 
 
 def refusal(order: Order) -> str | None:
@@ -25,15 +26,6 @@ def refusal(order: Order) -> str | None:
     return None
 
 
-def as_removal(order: Delete | Timeout | Ban) -> Removal:
-    """How the chat will show an order."""
-    if isinstance(order, Delete):
-        return Removal("delete", message_id=order.message_id)
-    if isinstance(order, Timeout):
-        return Removal("timeout", author_id=order.author_id, seconds=order.seconds)
-    return Removal("ban", author_id=order.author_id)
-
-
 async def ban(api: Api, chat_id: str, order: Timeout | Ban) -> str | None:
     """Return a ban's handle. A timeout has none, since it cannot be lifted."""
     snippet: dict[str, Any] = {"liveChatId": chat_id, "bannedUserDetails": {"channelId": order.author_id}}
@@ -45,20 +37,9 @@ async def ban(api: Api, chat_id: str, order: Timeout | Ban) -> str | None:
     return text_at(answer, "id") if isinstance(order, Ban) else None
 
 
-async def delete(api: Api, order: Delete) -> bool:
-    """Return whether the message was still there."""
-    return await _remove(api, "liveChat/messages", order.message_id, DELETE, "liveChatMessageNotFound")
+async def delete(api: Api, order: Delete) -> None:
+    await api.call("DELETE", "liveChat/messages", DELETE, {"id": order.message_id})
 
 
 async def lift(api: Api, order: Lift) -> None:
-    await _remove(api, "liveChat/bans", order.handle, BAN, "liveChatBanNotFound")
-
-
-async def _remove(api: Api, path: str, name: str | None, cost: Cost, gone: str) -> bool:
-    try:
-        await api.call("DELETE", path, cost, {"id": name})
-    except Refused as refused:
-        if gone not in refused.reasons:
-            raise
-        return False
-    return True
+    await api.call("DELETE", "liveChat/bans", BAN, {"id": order.handle})

@@ -7,13 +7,13 @@ from typing import Any
 import httpx2
 
 from comity.platforms.connector import PlatformError, TryLater, Unsure
+from comity.platforms.web import NEVER_SENT, certificates
 from comity.platforms.youtube.login import NO_SCOPE, Login, address
 from comity.platforms.youtube.quota import Cost, Quota
 from comity.readers.logs.exports import list_at, text_at, texts_in
 from comity.replaying.wording import shortened
 
 _PAUSE = 5
-_NEVER_SENT = (httpx2.ConnectError, httpx2.ConnectTimeout, httpx2.PoolTimeout, httpx2.ProxyError)
 _SPENT = {"quotaExceeded", "dailyLimitExceeded"}
 _TOO_FAST = {"rateLimitExceeded", "userRateLimitExceeded", "userRequestsExceedRateLimit"}
 _NEW_KEY = (
@@ -58,7 +58,7 @@ class Refused(PlatformError):
 class Api:
     def __init__(self, login: Login, quota: Quota) -> None:
         self._login, self._quota = login, quota
-        self._http = httpx2.AsyncClient(base_url=address("API"), timeout=20)
+        self._http = httpx2.AsyncClient(base_url=address("API"), timeout=20, verify=certificates())
 
     async def call(
         self, method: str, path: str, cost: Cost, query: Mapping[str, Any], body: Any = None
@@ -82,7 +82,7 @@ class Api:
         await asyncio.to_thread(self._quota.spend, cost)
         try:
             answer = await self._http.send(request)
-        except _NEVER_SENT:
+        except NEVER_SENT:
             await asyncio.to_thread(self._quota.refund, cost)
             raise TryLater("YouTube cannot be reached. Check the network.", _PAUSE) from None
         except httpx2.HTTPError:
@@ -108,15 +108,19 @@ class Api:
             raise TryLater("YouTube asks Comity to slow down.", int(wait) if wait.isdecimal() else _PAUSE)
         if not answer.is_client_error:
             raise Unsure(f"YouTube gave no usable answer (status {answer.status_code}).")
-        raise Refused(_advice(answer.status_code, reasons, body, cost), reasons)
+        raise Refused(_advice(answer, reasons, body, cost), reasons)
 
 
-def _advice(status: int, reasons: set[str], body: Any, cost: Cost) -> str:
+def _advice(answer: httpx2.Response, reasons: set[str], body: Any, cost: Cost) -> str:
     for names, advice in _ADVICE.items():
         if reasons.intersection(names.split()):
             return advice
-    if status == 401:
+    if answer.status_code == 401:
         return "YouTube does not take this login. Log in again, with a channel: comity login youtube"
     if reasons & {"forbidden", "insufficientPermissions"}:
         return _NO_MODERATOR if cost.is_action else _NOT_PUBLIC
-    return f"YouTube refused with status {status}: {shortened(text_at(body, 'error', 'message') or '', 200)}"
+    # Google can quote the key, as when its project is suspended.
+    sent = answer.request.headers
+    secret = sent.get("X-Goog-Api-Key") or sent["Authorization"].removeprefix("Bearer ")
+    said = (text_at(body, "error", "message") or "").replace(secret, "...")
+    return f"YouTube refused with status {answer.status_code}: {shortened(said, 200)}"

@@ -3,7 +3,8 @@
 import asyncio
 import os
 import re
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import httpx2
@@ -11,7 +12,8 @@ import httpx2
 from comity.errors import InputError
 from comity.files import replacing
 from comity.platforms.connector import PlatformError, TryLater
-from comity.platforms.tokens import TokenFile, Tokens, login_status
+from comity.platforms.tokens import DeviceCode, TokenFile, Tokens, login_status, usable
+from comity.platforms.web import certificates, configured_address
 from comity.platforms.youtube.clock import Clock
 from comity.readers.logs.exports import list_at, text_at
 
@@ -39,17 +41,7 @@ _ADVICE = {
 }
 
 
-@dataclass(frozen=True)
-class DeviceCode:
-    """A login that has begun. `user_code` is to be entered at `address` before `expires`."""
-
-    address: str
-    user_code: str
-    expires: float
-    interval: float
-    client_id: str
-    client_secret: str = field(repr=False)
-    device_code: str = field(repr=False)
+_usable = partial(usable, absent="Acting on YouTube needs a moderator's login. Run: comity login youtube")
 
 
 class Login:
@@ -73,17 +65,18 @@ class Login:
         if key is None:
             self._key_path.unlink(missing_ok=True)
             return
-        if not _KEY.fullmatch(key.strip()):
+        # PowerShell may put a byte order mark before what it pipes.
+        if not _KEY.fullmatch(key := key.removeprefix("\ufeff").strip()):
             raise InputError("That is not an API key. Copy it from the Google Cloud console's Credentials.")
         self._key_path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         with replacing(self._key_path) as draft:
             draft.touch(mode=0o600)
-            draft.write_text(key.strip(), encoding="utf-8")
+            draft.write_text(key, encoding="utf-8")
 
     async def start(self, client_id: str | None = None, client_secret: str | None = None) -> DeviceCode:
         """Begin a login. By default, with the last login's client."""
         client_id, client_secret = (client_id or "").strip(), (client_secret or "").strip()
-        if not (client_id and client_secret) and (last := self._file.load()):
+        if not (client_id and client_secret) and (last := await asyncio.to_thread(self._file.load)):
             client_id = client_id or last.client_id
             client_secret = client_secret or (last.client_secret if client_id == last.client_id else None)
         if not (client_id and client_secret):
@@ -93,23 +86,18 @@ class Login:
             raise PlatformError(_advice(answer))
         shown = (answer["verification_url"], answer["user_code"], self._clock.now() + answer["expires_in"])
         return DeviceCode(
-            *shown, answer.get("interval", _PAUSE), client_id, client_secret, answer["device_code"]
+            *shown, answer.get("interval", _PAUSE), answer["device_code"], client_id, client_secret
         )
 
     async def finish(self, code: DeviceCode) -> dict[str, Any]:
         """Wait until the code has been entered, save the tokens and return `status()`. May be cancelled."""
-        form = {"client_id": code.client_id, "client_secret": code.client_secret}
-        form |= {
-            "device_code": code.device_code,
-            "grant_type": "urn:ietf:params:oauth:grant-type:device_code",
-        }
         interval, answer = code.interval, dict[str, Any]()
         while "access_token" not in answer:
             await self._clock.sleep(interval)
             if self._clock.now() > code.expires:
                 raise PlatformError(_ADVICE["expired_token"])
             try:
-                answer = await asyncio.to_thread(_post, "token", **form)
+                answer = await asyncio.to_thread(_post, "token", **code.grant)
             except TryLater:
                 continue
             if answer.get("error") not in (None, "authorization_pending", "slow_down"):
@@ -118,7 +106,7 @@ class Login:
         blank = Tokens(code.client_id, "", "", 0, [], client_secret=code.client_secret)
         tokens = await asyncio.to_thread(_with_account, self._granted(blank, answer))
         await asyncio.to_thread(self._file.save, tokens)
-        return self.status()
+        return await asyncio.to_thread(self.status)
 
     async def tokens(self, reading: bool = False) -> Tokens:
         """Tokens that are good now. Raises `PlatformError` with what to do, or `TryLater`."""
@@ -179,28 +167,16 @@ class Login:
         )
 
 
-def _usable(tokens: Tokens | None) -> Tokens:
-    if not tokens:
-        raise PlatformError("Acting on YouTube needs a moderator's login. Run: comity login youtube")
-    if tokens.problem:
-        raise PlatformError(tokens.problem)
-    return tokens
-
-
 def address(service: str) -> str:
     """The address of the service `API` or `AUTH`."""
-    variable = f"COMITY_YOUTUBE_{service}_URL"
-    url = os.environ.get(variable) or _URLS[service]
-    if not re.fullmatch(r"https?://[\w.\[\]:-]+(/\S*)?", url):
-        raise InputError(f"{variable} must be an address that starts with https:// or http://.")
-    return url.rstrip("/")
+    return configured_address(f"COMITY_YOUTUBE_{service}_URL", _URLS[service])
 
 
 def _post(path: str, **form: str) -> dict[str, Any]:
     """Google's answer, which may be a refusal."""
     url = f"{address('AUTH')}/{path}"
     try:
-        answer = httpx2.post(url, data=form, timeout=20)
+        answer = httpx2.post(url, data=form, timeout=20, verify=certificates())
         if answer.status_code < 500 and answer.status_code != 429:
             return dict(answer.json())
     except (httpx2.HTTPError, ValueError, TypeError):
@@ -221,6 +197,7 @@ def _with_account(tokens: Tokens) -> Tokens:
             params={"part": "snippet", "mine": "true"},
             headers={"Authorization": f"Bearer {tokens.access}"},
             timeout=20,
+            verify=certificates(),
         )
         channel = list_at(answer.json(), "items")[0]
     except (httpx2.HTTPError, ValueError, IndexError):

@@ -1,5 +1,6 @@
 """Counting the day's units, and pacing the polls so that they last."""
 
+import json
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -8,10 +9,12 @@ from datetime import datetime, time, timedelta
 from typing import Any, NamedTuple, Self
 from zoneinfo import ZoneInfo
 
+from filelock import FileLock
+
 from comity.errors import InputError
+from comity.files import home, replacing
 from comity.platforms.connector import TryLater
 from comity.platforms.youtube.clock import Clock
-from comity.platforms.youtube.ledger import ledger
 from comity.replaying.wording import length
 
 
@@ -140,12 +143,29 @@ class Quota:
 
     @contextmanager
     def _today(self) -> Iterator[dict[str, Any]]:
-        with ledger("quota") as day:
+        with _shared_count() as day:
             now = self._clock.now()
             if day.get("reset") != (reset := _next_reset(now)):
                 day.update(reset=reset, read=0, acted=0, refused=0, joined={})
             day["readers"] = {name: one for name, one in day.get("readers", {}).items() if one["until"] > now}
             yield day
+
+
+@contextmanager
+def _shared_count() -> Iterator[dict[str, Any]]:
+    """Yield the file's entries under its lock, and save them if they change. A damaged file starts empty."""
+    path = home() / "youtube" / "quota.json"
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with FileLock(path.with_suffix(".lock")):
+        try:
+            before = path.read_text(encoding="utf-8")
+            entries = dict(json.loads(before))
+        except (FileNotFoundError, ValueError, TypeError):
+            before, entries = "{}", {}
+        yield entries
+        if (after := json.dumps(entries)) != before:
+            with replacing(path) as draft:
+                draft.write_text(after, encoding="utf-8")
 
 
 def _next_reset(now: float) -> float:

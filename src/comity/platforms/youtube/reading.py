@@ -8,10 +8,11 @@ from uuid import uuid4
 
 from comity.message import Message, Removal
 from comity.platforms.connector import Sink, TryLater, Unsure
+from comity.platforms.journal import Journal
 from comity.platforms.youtube.api import Api, Refused
 from comity.platforms.youtube.clock import Clock
 from comity.platforms.youtube.items import author_id, event_of, time_at
-from comity.platforms.youtube.own import Own
+from comity.platforms.youtube.own import by_others
 from comity.platforms.youtube.quota import POLL, RECHECK, Quota, Spent
 from comity.platforms.youtube.videos import Over, Video, find
 from comity.readers.logs.exports import list_at, text_at, value_at
@@ -31,10 +32,12 @@ _NOTABLE = 1.5
 class Reading:
     """:ivar video: is known from the first answer on."""
 
-    def __init__(self, target: str, sink: Sink, api: Api, quota: Quota, own: Own, clock: Clock) -> None:
+    def __init__(
+        self, target: str, sink: Sink, api: Api, quota: Quota, journal: Journal, clock: Clock
+    ) -> None:
         self.video: Video | None = None
         self._target, self._sink, self._name = target, sink, uuid4().hex
-        self._api, self._quota, self._own, self._clock = api, quota, own, clock
+        self._api, self._quota, self._journal, self._clock = api, quota, journal, clock
         self._token: str | None = None
         self._seen: OrderedDict[str, None] = OrderedDict()
         self._banned: OrderedDict[str, float] = OrderedDict()
@@ -114,7 +117,7 @@ class Reading:
                 if event := event_of(item, now):
                     events.append((event, author_id(item)))
         removals = [(event, by) for event, by in events if isinstance(event, Removal)]
-        others = set(await asyncio.to_thread(self._own.others, self._target, removals) if removals else ())
+        others = await by_others(self._journal, self._target, removals) if removals else set()
         deletions = []
         for event, _ in events:
             if isinstance(event, Message):

@@ -4,16 +4,17 @@ import time
 from collections.abc import Sequence
 from typing import Any
 
-from sqlalchemy import Connection, Row, select
+from sqlalchemy import Connection, Row, func, select
 
 from comity.message import Removal
-from comity.review.live.connections import link_of
+from comity.review import queue
+from comity.review.live.links import link_of
 from comity.review.live.outbox import IN_EFFECT, has_run_out
 from comity.rules.actions import Action
-from comity.store.schema import messages
+from comity.store.schema import decisions, messages
 from comity.store.schema_live import actions
 
-# A message that arrives this soon after an action was on its way before it.
+# A message that is written this soon after an action was on its way before it.
 IN_FLIGHT_SECONDS = 2.0
 # How far apart our clock and the platform's may put one action, and its two readings of a length.
 _ECHO_SECONDS, _ROUNDING = 30, 5
@@ -45,16 +46,29 @@ def _standing(record: Sequence[Row[Any]], *states: str) -> list[Row[Any]]:
     return [row for row in record if row.state in states and not (row.void or row.lift)]
 
 
+def _restraints(record: Sequence[Row[Any]]) -> list[Row[Any]]:
+    standing = _standing(record, *IN_EFFECT, "theirs")
+    return [row for row in standing if row.kind in ("timeout", "ban") and not has_run_out(row)]
+
+
+def unaware_since(message: Row[Any]) -> float:
+    """Its author knew of no action from this time on. YouTube's chat is read well after it is written."""
+    return min(message.time, message.received) - IN_FLIGHT_SECONDS
+
+
 def cover(record: Sequence[Row[Any]], action: Row[Any], message: Row[Any]) -> Row[Any] | None:
     """An action at least as strong that has already answered for this message."""
-    since = message.received - IN_FLIGHT_SECONDS
+    since = unaware_since(message)
     taken = _standing(record, "done", "unsure", "theirs")
     return next((row for row in taken if row.finished >= since and strength(row) >= strength(action)), None)
 
 
-def is_upheld(record: Sequence[Row[Any]], lift: Row[Any]) -> bool:
-    """A platform has one restraint for an account, so a lift would also end any other that stands."""
-    others = [row for row in _standing(record, *IN_EFFECT, "theirs") if not has_run_out(row)]
+def is_upheld(record: Sequence[Row[Any]], lift: Row[Any], newest: Row[Any]) -> bool:
+    """A platform has one restraint for an account, so a lift would also end any other that stands.
+
+    Not every unban is heard of, but whatever came well before the account's `newest` message has ended.
+    """
+    others = [row for row in _restraints(record) if row.finished + _ECHO_SECONDS > newest.time]
     return any(
         strength(row) >= strength(lift) or (row.state == "theirs" and row.kind == lift.kind) for row in others
     )
@@ -62,8 +76,19 @@ def is_upheld(record: Sequence[Row[Any]], lift: Row[Any]) -> bool:
 
 def free(connection: Connection, record: Sequence[Row[Any]]) -> None:
     """The account has been unbanned."""
-    ended = [row.id for row in _standing(record, *IN_EFFECT, "theirs") if row.kind in ("timeout", "ban")]
+    ended = [row.id for row in _restraints(record)]
     connection.execute(actions.update().where(actions.c.id.in_(ended)).values(void=True))
+
+
+def offences(connection: Connection, message: Row[Any], lapse: float) -> int:
+    """The author's strikes, without those whose ban or timeout has since been lifted."""
+    lifted = (
+        select(func.count(decisions.c.id.distinct()))
+        .select_from(actions.join(decisions).join(messages, messages.c.id == actions.c.message_id))
+        .where(messages.c.account == message.account, messages.c.channel == message.channel)
+        .where(actions.c.void, queue.STANDING, decisions.c.created > time.time() - lapse)
+    )
+    return queue.strikes_of(connection, message, lapse) - connection.execute(lifted).scalar_one()
 
 
 def note_removal(connection: Connection, channel: str, removal: Removal) -> bool:

@@ -11,7 +11,7 @@ from comity.review import queue
 from comity.review.desk import Desk
 from comity.review.events import Changes
 from comity.review.live import batches, outbox
-from comity.review.live.connections import acting_link, needed_link, set_link
+from comity.review.live.links import acting_link, needed_link, set_link
 from comity.review.live.targets import targets
 from comity.rules.actions import Action
 from comity.store import audit

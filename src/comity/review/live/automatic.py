@@ -8,12 +8,11 @@ from sqlalchemy import Connection, Row, func, select
 
 from comity.chat.batch import Judged
 from comity.chat.penalties import IN_DANGER, is_own_self_harm
-from comity.review import queue
 from comity.review.desk import Desk
 from comity.review.events import Changes
 from comity.review.live import accounts, batches, outbox
-from comity.review.live.connections import came_from, link_of, set_link
-from comity.review.live.sending import COMITY
+from comity.review.live.links import came_from, link_of, set_link
+from comity.review.live.outbox import COMITY
 from comity.review.live.thresholds import measured
 from comity.rules.actions import REVIEW, Action
 from comity.store import audit
@@ -45,7 +44,7 @@ def consider(desk: Desk, connection: Connection, changes: Changes, channel: str,
         return
 
     burst = _burst(connection, link, message)
-    offence = max(queue.strikes_of(connection, message, moderator.rules.lapse) + (burst is None), 1)
+    offence = max(accounts.offences(connection, message, moderator.rules.lapse) + (burst is None), 1)
     rules = map(moderator.rules.rule_for, sure)
     asked = [rule.action if live else rule.offline_action or rule.action for rule in rules]
     action = _strongest([moderator.rules.step(offence) if one.kind == "penalty" else one for one in asked])
@@ -91,7 +90,7 @@ def _is_sure(desk: Desk, channel: str, cause: Cause, judged: Judged) -> bool:
 
 def _burst(connection: Connection, link: Row[Any], message: Row[Any]) -> Row[Any] | None:
     """The automatic decision on this author that they cannot have noticed yet when they wrote this."""
-    since = message.received - accounts.IN_FLIGHT_SECONDS
+    since = accounts.unaware_since(message)
     for row in accounts.record_of(connection, link, message.account):
         if row.automatic and not row.void:
             decision = connection.execute(select(decisions).where(decisions.c.id == row.decision_id)).one()

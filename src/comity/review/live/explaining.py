@@ -25,6 +25,7 @@ class Explaining:
 
     def __init__(self, desk: Desk) -> None:
         self._desk, self._waiting = desk, deque[tuple[str, str]](maxlen=_MOST_WAITING)
+        self._rested = 0.0
 
     def note(self, channel: str, receipt: dict[str, Any]) -> None:
         """A wave is shown by its first message, which came before there was one."""
@@ -33,9 +34,12 @@ class Explaining:
             self._waiting.append((channel, receipt["id"]))
 
     def work(self) -> None:
-        end = time.monotonic() + _SHARE_OF_TIME * EVERY_SECONDS
-        while self._waiting and time.monotonic() < end:
+        """One long message can take several turns' time, and the rest after it is that much longer."""
+        if (began := time.monotonic()) < self._rested:
+            return
+        while self._waiting and time.monotonic() < began + _SHARE_OF_TIME * EVERY_SECONDS:
             self._explain(*self._waiting.pop())
+        self._rested = began + (time.monotonic() - began) / _SHARE_OF_TIME
 
     def _explain(self, channel: str, message_id: str) -> None:
         named = (messages.c.channel == channel) & (messages.c.external_id == message_id)

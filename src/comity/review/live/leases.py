@@ -21,6 +21,8 @@ def renew(store: Store, server: str) -> Sequence[Row[Any]]:
         now = _clock(connection)
         taken = connections.update().where((connections.c.owner == server) | (connections.c.lease < now))
         connection.execute(taken.values(owner=server, lease=now + LEASE_SECONDS))
+    # Reading hundreds of rows on a busy server is slow, and chat would wait for the writer's turn meanwhile.
+    with store.read() as connection:
         return connection.execute(select(connections)).all()
 
 

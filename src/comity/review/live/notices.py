@@ -8,7 +8,7 @@ from sqlalchemy import Connection, Row, func, select
 
 from comity.replaying.wording import clock
 from comity.review.desk import Desk
-from comity.review.live.connections import link_of, set_link
+from comity.review.live.links import link_of, set_link
 from comity.store.schema import channels, messages
 from comity.store.schema_live import notices
 
@@ -32,9 +32,9 @@ def begin(connection: Connection, channel: str, target: str) -> None:
         set_link(connection, channel, state="starting", note=None)
 
 
-def note(connection: Connection, channel: str, kind: str, text: str, when: float) -> int:
+def note(connection: Connection, channel: str, target: str, kind: str, text: str, when: float) -> int:
     """Return how many gaps this reports. `kind` is `gap` or the connection's new state."""
-    if not (link := link_of(connection, channel)):
+    if not (link := link_of(connection, channel)) or link.target != target:
         return 0
     gaps = [text] if kind == "gap" else []
     if kind == "connected" and not link.following:

@@ -4,19 +4,21 @@ import time
 from collections.abc import Sequence
 from typing import Any, Literal
 
-from sqlalchemy import ColumnElement, Connection, Row, select
+from sqlalchemy import ColumnElement, Connection, Row, case, exists, select
 
 from comity.errors import Conflict
-from comity.review.decisions import Decision, Source
+from comity.review.decisions import Decision, Source, retract
 from comity.review.desk import Desk
-from comity.review.live.connections import acting_link, came_from, link_of
+from comity.review.live.links import acting_link, came_from, link_of
 from comity.review.live.targets import is_bulk, protection, targets
+from comity.review.queue import STANDING
 from comity.rules.actions import Action
 from comity.store import audit
+from comity.store.schema import decisions
 from comity.store.schema_live import actions
 
 State = Literal[
-    "waiting",
+    "waiting",  # with a time in `sent` only if an earlier try may have gone through
     "sending",  # also after a crash or an unsure answer, until the platform has been asked
     "done",
     "unsure",  # perhaps done, and not sent again
@@ -31,6 +33,9 @@ State = Literal[
 OPEN: tuple[State, ...] = ("waiting", "sending")
 IN_EFFECT: tuple[State, ...] = ("done", "unsure", "covered")
 RETRIABLE: tuple[State, ...] = ("unsure", "failed", "stale", "cancelled", "spared")
+COMITY = "Comity"
+PERHAPS = "An earlier try may have gone through."
+_GONE = "The chat is no longer connected. Lift this on the platform."
 _FOR_GOOD = {
     "delete": "A deleted message cannot be brought back.",
     "warn": "A warning cannot be taken back.",
@@ -77,9 +82,41 @@ def add(
     connection.execute(actions.insert(), [common | marks | row for row in rows])
 
 
-def cancel(connection: Connection, which: ColumnElement[bool], note: str) -> None:
+def cancel(connection: Connection, which: ColumnElement[bool], note: str) -> Sequence[Row[Any]]:
+    """Lifts stay. What may have gone through at an earlier try is in doubt, so that undoing lifts it."""
+    unsent = actions.c.sent.is_(None)
     waiting = actions.update().where(which, actions.c.state == "waiting", ~actions.c.lift)
-    connection.execute(waiting.values(state="cancelled", note=note, finished=time.time()))
+    ended = waiting.values(
+        state=case((unsent, "cancelled"), else_="unsure"),
+        note=case((unsent, note), else_=PERHAPS),
+        finished=time.time(),
+    )
+    return connection.execute(ended.returning(actions)).all()
+
+
+def halt(
+    desk: Desk, connection: Connection, channel: str, note: str = "Acting was switched off."
+) -> list[int]:
+    """Cancel a channel's actions. Return the items that go back to the queue."""
+    return give_back(desk, connection, cancel(connection, actions.c.channel == channel, note))
+
+
+def abandon(desk: Desk, connection: Connection, channel: str) -> list[int]:
+    """As `halt`, where nothing can be sent any more."""
+    note, ended = "The chat was disconnected.", actions.update().values(finished=time.time())
+    still_open = ended.where(actions.c.channel == channel, actions.c.state.in_(OPEN))
+    connection.execute(still_open.where(actions.c.state == "sending").values(state="unsure", note=note))
+    connection.execute(still_open.where(actions.c.lift).values(state="cancelled", note=_GONE))
+    return halt(desk, connection, channel, note)
+
+
+def give_back(desk: Desk, connection: Connection, settled: Sequence[Row[Any]]) -> list[int]:
+    """Undo each automatic decision that nothing has come of, and return its item to the queue."""
+    ids = {row.decision_id for row in settled if row.automatic}
+    hopeful = exists().where(actions.c.decision_id == decisions.c.id, actions.c.state.in_(OPEN + IN_EFFECT))
+    futile = select(decisions.c.id).where(decisions.c.id.in_(ids), STANDING, ~hopeful)
+    found = connection.scalars(futile).all() if ids else []
+    return [retract(desk, connection, decision_id, COMITY).item_id for decision_id in found]
 
 
 def take_back(connection: Connection, decision_id: int) -> None:
@@ -99,7 +136,7 @@ def reverse(connection: Connection, row: Row[Any]) -> None:
     elif has_run_out(row):
         note = "The timeout had already ended."
     elif not link or link.target != row.target:
-        note = "The chat is no longer connected. Lift this on the platform."
+        note = _GONE
     else:
         kept = "channel", "target", "decision_id", "message_id", "kind", "seconds", "handle"
         lift = {key: getattr(row, key) for key in kept}
@@ -120,7 +157,8 @@ def send_again(desk: Desk, channel: str, action_ids: Sequence[int], actor: str) 
         if not (found := connection.scalars(chosen).all()):
             raise Conflict("None of these actions can be sent again.")
         anew = {"state": "waiting", "note": None, "tries": 0, "created": time.time(), "finished": None}
-        connection.execute(actions.update().where(actions.c.id.in_(found)).values(automatic=False, **anew))
+        again = actions.update().where(actions.c.id.in_(found)).values(automatic=False, **anew)
+        connection.execute(again.values(sent=case((actions.c.state == "unsure", actions.c.sent))))
         audit.record(connection, actor, "send again", channel, actions=len(found))
     return len(found)
 

@@ -11,7 +11,7 @@ from comity.errors import NotFound
 from comity.review import queue
 from comity.review.desk import Desk
 from comity.review.live import alarm, outbox
-from comity.review.live.connections import came_from, link_of, needed_link
+from comity.review.live.links import came_from, link_of, needed_link
 from comity.review.live.outbox import OPEN
 from comity.review.live.targets import is_bulk, targets
 from comity.review.live.thresholds import measured

@@ -6,11 +6,10 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import Connection, Row, select
 
-from comity.review import decisions as deciding
 from comity.review import queue
 from comity.review.desk import Desk
 from comity.review.live import accounts, outbox
-from comity.review.live.connections import link_of, set_link
+from comity.review.live.links import link_of, set_link
 from comity.review.live.outbox import OPEN, State
 from comity.review.live.targets import protection
 from comity.review.orders import Ban, Delete, Lift, Order, Timeout, Warn
@@ -18,7 +17,6 @@ from comity.store import audit
 from comity.store.schema import decisions, items, messages
 from comity.store.schema_live import actions, connections
 
-COMITY = "Comity"
 # An action is dropped when neither it nor any other of its channel has gone through for this long.
 STALE_SECONDS, STALE_AUTOMATIC_SECONDS = 600.0, 120.0
 _MOST_TRIES = 30
@@ -27,12 +25,29 @@ _AT_ONCE = 50
 
 
 class Job(NamedTuple):
-    """:param doubt: whether it was sent at `action.sent` already, with no sure answer."""
+    """
+    :param doubt: whether it was sent at `action.sent` already, with no sure answer.
+    :param perhaps_sent: when an earlier try may have gone through.
+    """
 
     action: Row[Any]
     platform: str
     order: Order
     doubt: bool
+    perhaps_sent: float | None
+
+
+class Outcome(NamedTuple):
+    """
+    :param state: `waiting` to have it sent again, after `pause` seconds at least.
+    :param perhaps: whether it may have gone through all the same.
+    """
+
+    state: State
+    note: str | None = None
+    handle: str | None = None
+    pause: float = 0
+    perhaps: bool = False
 
 
 def channels_with_work(desk: Desk, server: str) -> Sequence[str]:
@@ -44,51 +59,53 @@ def channels_with_work(desk: Desk, server: str) -> Sequence[str]:
 
 def claim(desk: Desk, channel: str, server: str) -> Job | None:
     """The channel's next action, stored as being sent. Lifts go first, and bulk actions after others."""
-    given_back: list[int] = []
     order = actions.c.state != "sending", ~actions.c.lift, actions.c.tries, actions.c.bulk, actions.c.id
     pending = select(actions).where(actions.c.channel == channel, actions.c.state.in_(OPEN)).order_by(*order)
     with desk.store.write() as connection:
         if not (link := link_of(connection, channel)) or link.owner != server:
             return None
-        if not link.acting:
-            outbox.cancel(connection, actions.c.channel == channel, "Acting was switched off.")
+        given_back, job = [] if link.acting else outbox.halt(desk, connection, channel), None
         for row in _stale(connection, link):
             note = f"Dropped, since it could not be sent in time. {row.note or ''}".strip()
             given_back += _close(desk, connection, row, "stale", note)
-        rows = connection.execute(pending.limit(_AT_ONCE)).all()
-        job = next(filter(None, (_prepare(connection, link, row) for row in rows)), None)
+        for row in connection.execute(pending.limit(_AT_ONCE)).all():
+            message = connection.execute(select(messages).where(messages.c.id == row.message_id)).one()
+            if row.state == "sending" or not (needless := _needless(connection, link, row, message)):
+                job = _job(connection, link, row, message)
+                break
+            settled = _set(connection, row, **{"finished": time.time()} | needless)
+            given_back += outbox.give_back(desk, connection, [settled])
     queue.announce(desk, given_back)
     return job
 
 
 def _stale(connection: Connection, link: Row[Any]) -> Sequence[Row[Any]]:
-    now, waiting = time.time(), select(actions).where(actions.c.channel == link.channel)
-    found: list[Row[Any]] = []
+    """A ban does not end by itself, so it is never too late to lift one."""
+    now, found = time.time(), list[Row[Any]]()
+    waiting = select(actions).where(actions.c.channel == link.channel, actions.c.state == "waiting")
     for automatic, seconds in ((True, STALE_AUTOMATIC_SECONDS), (False, STALE_SECONDS)):
         if link.progress < now - seconds:
-            old = waiting.where(actions.c.state == "waiting", actions.c.created < now - seconds)
-            found += connection.execute(old.where(actions.c.automatic == automatic))
+            old = waiting.where(actions.c.created < now - seconds, actions.c.automatic == automatic)
+            found += connection.execute(old.where(~actions.c.lift | (actions.c.kind != "ban")))
     return found
 
 
-def _prepare(connection: Connection, link: Row[Any], row: Row[Any]) -> Job | None:
-    """Settle an action that is not to be sent, and claim any other."""
-    message = connection.execute(select(messages).where(messages.c.id == row.message_id)).one()
-    doubt = row.state == "sending"
-    if not doubt:
-        if needless := _needless(connection, link, row, message):
-            _set(connection, row, **{"finished": time.time()} | needless)
-            return None
-        row = _set(connection, row, state="sending", sent=time.time(), tries=row.tries + 1)
-    return Job(row, link.platform, _order(connection, row, message), doubt)
+def _job(connection: Connection, link: Row[Any], row: Row[Any], message: Row[Any]) -> Job:
+    order = _order(connection, row, message)
+    if row.state == "sending":
+        return Job(row, link.platform, order, True, None)
+    claimed = _set(connection, row, state="sending", sent=time.time(), tries=row.tries + 1)
+    return Job(claimed, link.platform, order, False, row.sent)
 
 
 def _needless(connection: Connection, link: Row[Any], row: Row[Any], message: Row[Any]) -> dict[str, Any]:
+    newest = accounts.newest_message(connection, link, message.account) or message
     if row.lift:
-        if accounts.is_upheld(accounts.record_of(connection, link, message.account), row):
+        if accounts.is_upheld(accounts.record_of(connection, link, message.account), row, newest):
             return {"state": "cancelled", "note": "Not lifted: another decision on this account stands."}
         return {}
-    if protection([accounts.newest_message(connection, link, message.account) or message]):
+    # A message in a partner's chat has the roles that its author has there.
+    if protection([newest]) and "shared_chat" not in newest.roles:
         return {"state": "protected", "note": "Spared: the author now helps to run the channel."}
     if row.kind == "delete":
         return {}
@@ -113,8 +130,8 @@ def _order(connection: Connection, row: Row[Any], message: Row[Any]) -> Order:
     return Warn(message.author_id, reason) if row.kind == "warn" else Ban(message.author_id, reason)
 
 
-def finish(desk: Desk, job: Job, state: State, note: str | None = None, handle: str | None = None) -> None:
-    """:param state: `waiting` to have it sent again."""
+def finish(desk: Desk, job: Job, outcome: Outcome) -> None:
+    state, note, handle = outcome.state, outcome.note, outcome.handle
     same = select(actions).where(actions.c.id == job.action.id, actions.c.tries == job.action.tries)
     with desk.store.write() as connection:
         if not (row := connection.execute(same.where(actions.c.state == "sending")).first()):
@@ -123,19 +140,20 @@ def finish(desk: Desk, job: Job, state: State, note: str | None = None, handle: 
             state, note = "cancelled", "Undone before it was sent."
         elif state == "waiting" and row.tries >= _MOST_TRIES:
             state = "failed"
-        if state == "waiting":
-            _set(connection, row, state=state, note=note)
-            return
-        given_back = _close(desk, connection, _set(connection, row, handle=handle or row.handle), state, note)
+        sent = row.sent if outcome.perhaps or state in outbox.IN_EFFECT else job.perhaps_sent
+        row = _set(connection, row, state="waiting", note=note, sent=sent, handle=handle or row.handle)
+        given_back = [] if state == "waiting" else _close(desk, connection, row, state, note)
     queue.announce(desk, given_back)
 
 
 def _close(desk: Desk, connection: Connection, row: Row[Any], state: State, note: str | None) -> list[int]:
     """Return the item that goes back to the queue, because nothing came of its automatic decision."""
+    if row.sent and state not in outbox.IN_EFFECT:
+        state, note = "unsure", outbox.PERHAPS if row.void else f"{outbox.PERHAPS} {note}"
     row = _set(connection, row, state=state, note=note, finished=time.time())
-    decision = connection.execute(select(decisions).where(decisions.c.id == row.decision_id)).one()
+    item_id = connection.scalar(select(decisions.c.item_id).where(decisions.c.id == row.decision_id))
     did = f"{'lift' if row.lift else 'send'} {row.kind}"
-    audit.record(connection, COMITY, did, row.channel, item=decision.item_id, outcome=state)
+    audit.record(connection, outbox.COMITY, did, row.channel, item=item_id, outcome=state)
     if state == "done":
         set_link(connection, row.channel, progress=row.finished)
     if state == "done" and row.lift:
@@ -143,12 +161,7 @@ def _close(desk: Desk, connection: Connection, row: Row[Any], state: State, note
         accounts.free(connection, accounts.record_of(connection, row, account or ""))
     elif state in outbox.IN_EFFECT and row.void:
         outbox.reverse(connection, row)
-    hopeful = select(actions.c.id).where(
-        actions.c.decision_id == decision.id, actions.c.state.in_((*OPEN, *outbox.IN_EFFECT))
-    )
-    if row.automatic and not decision.undone and not connection.scalar(hopeful.limit(1)):
-        return [deciding.retract(desk, connection, decision.id, COMITY).item_id]
-    return []
+    return outbox.give_back(desk, connection, [row])
 
 
 def _set(connection: Connection, row: Row[Any], **values: Any) -> Row[Any]:

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, Row, Select, select
+from sqlalchemy import Connection, Row, Select, bindparam, select
 
 from comity.errors import Conflict, InputError, NotFound
 from comity.lexicon.lexicon import Lexicon
@@ -21,7 +21,7 @@ from comity.review import queue
 from comity.review.desk import Desk
 from comity.review.events import Changes
 from comity.review.live import batches, outbox
-from comity.review.live.connections import acting_link, came_from, link_of, needed_link
+from comity.review.live.links import acting_link, came_from, link_of, needed_link
 from comity.review.live.targets import targets
 from comity.review.terms import MESSAGES_SEARCHED
 from comity.rules.actions import Action
@@ -31,6 +31,9 @@ from comity.store.schema_live import actions, sweeps
 from comity.text.fold import Folder
 
 _MOST_RUNNING = 20
+_RUNNING = sweeps.c.until > bindparam("now", callable_=time.time)
+# Built once, since every batch of chat asks for it.
+_ALL_RUNNING = select(sweeps).where(_RUNNING)
 
 
 @lru_cache(maxsize=2 * _MOST_RUNNING)
@@ -75,7 +78,7 @@ def start(
     with desk.store.write() as connection:
         link = acting_link(connection, channel)
         others = connection.scalars(
-            select(sweeps.c.phrase).where(_running(), sweeps.c.channel == channel)
+            select(sweeps.c.phrase).where(_RUNNING, sweeps.c.channel == channel)
         ).all()
         if phrase in others:
             raise Conflict("This phrase is being caught already. Stop that first.")
@@ -95,7 +98,7 @@ def start(
 
 def catch(desk: Desk, connection: Connection, changes: Changes, chat: Sequence[tuple[str, Message]]) -> None:
     """Look for the running phrases in messages that a connector has just read."""
-    for sweep in connection.execute(select(sweeps).where(_running())).all():
+    for sweep in connection.execute(_ALL_RUNNING).all():
         own = [message for channel, message in chat if channel == sweep.channel]
         found = own and [message.id for message in _holding(desk, sweep.channel, sweep.phrase, own)]
         if found and (link := link_of(connection, sweep.channel)) and link.acting:
@@ -127,10 +130,6 @@ def _apply(
             outbox.add(connection, link, decision, own, bulk=True, sweep_id=sweep.id)
 
 
-def _running() -> ColumnElement[bool]:
-    return sweeps.c.until > time.time()
-
-
 def _decisions(sweep_id: int) -> Select[Any]:
     """Those that stand, the newest first."""
     its = select(actions.c.decision_id).where(actions.c.sweep_id == sweep_id)
@@ -143,7 +142,7 @@ def stop(desk: Desk, channel: str, sweep_id: int, actor: str, undo: bool = False
     with desk.store.write() as connection:
         if not (phrase := connection.scalar(select(sweeps.c.phrase).where(this))):
             raise NotFound(f"There is no cleared phrase {sweep_id} in {channel}.")
-        connection.execute(sweeps.update().where(this, _running()).values(until=time.time()))
+        connection.execute(sweeps.update().where(this, _RUNNING).values(until=time.time()))
         outbox.cancel(connection, actions.c.sweep_id == sweep_id, "Stopped before it was sent.")
         audit.record(connection, actor, "stop clearing", channel, term=phrase)
         undone = connection.execute(_decisions(sweep_id)).all() if undo else []
@@ -155,4 +154,4 @@ def stop(desk: Desk, channel: str, sweep_id: int, actor: str, undo: bool = False
 def stop_for(connection: Connection, decision_id: int) -> None:
     """Whoever undoes a phrase's decision does not want it caught any longer."""
     its = select(actions.c.sweep_id).where(actions.c.decision_id == decision_id)
-    connection.execute(sweeps.update().where(sweeps.c.id.in_(its), _running()).values(until=time.time()))
+    connection.execute(sweeps.update().where(sweeps.c.id.in_(its), _RUNNING).values(until=time.time()))

@@ -3,32 +3,17 @@
 from typing import Annotated, Literal
 
 from fastapi import APIRouter, Query
-from pydantic import BaseModel, Field
+from pydantic import Field
 
 from comity.review.live import alarm, outbox, progress, sweeps
 from comity.rules.actions import Action
 from comity.server.access import Reviewer
-from comity.server.api.shapes import Body, Channel, Id, Json, MessageOut, Name
+from comity.server.api.shapes import Body, Channel, Id, Json, Name
+from comity.server.live.shapes import Approved, Held, ItemActions, Matches, Queued, Started
 from comity.server.service import TheService
 
 router = APIRouter()
 Number = Annotated[int, Field(ge=0, lt=2**53)]
-
-
-class Target(BaseModel):
-    message: MessageOut = Field(description="The account's first.")
-    count: int
-    spared: str | None = Field(description="Why nothing is done about this account.")
-
-
-class Proposal(Target):
-    kind: str
-    seconds: int | None
-
-
-class Held(BaseModel):
-    targets: list[Proposal]
-    upto: int
 
 
 class Approval(Body):
@@ -41,12 +26,6 @@ class Phrase(Body):
     back: float = Field(300, ge=0, le=3600, description="How many seconds of past chat to clear.")
 
 
-class Matches(BaseModel):
-    phrase: str
-    searched: int
-    targets: list[Target]
-
-
 class Clearing(Phrase):
     catch: float = Field(60, ge=0, le=86_400, description="For how many seconds to go on catching it.")
     action: Literal["delete", "timeout", "ban"] = "delete"
@@ -57,13 +36,13 @@ class Again(Body):
     actions: list[Number] = Field(max_length=2000)
 
 
-@router.get("/queue/{item}/actions")
+@router.get("/queue/{item}/actions", response_model=ItemActions)
 def get_actions(item: Id, service: TheService, _: Reviewer) -> Json:
     """Whom a decision on an item reaches on its platform, and what became of earlier ones. Scope: review."""
     return progress.of_item(service.desk, item)
 
 
-@router.post("/live/{channel}/actions")
+@router.post("/live/{channel}/actions", response_model=Queued)
 def send_again(channel: Channel, body: Again, service: TheService, caller: Reviewer) -> dict[str, int]:
     """Send actions that failed, were dropped, were spared or are in doubt. Scope: review."""
     return {"queued": outbox.send_again(service.desk, channel, body.actions, caller.name)}
@@ -77,7 +56,7 @@ def get_held(
     return alarm.preview(service.desk, channel, item)
 
 
-@router.post("/live/{channel}/held")
+@router.post("/live/{channel}/held", response_model=Approved)
 def approve(channel: Channel, body: Approval, service: TheService, caller: Reviewer) -> dict[str, int]:
     """Carry out what was proposed, but for the spared. Scope: review."""
     return {"accounts": alarm.approve(service.desk, channel, body.upto, caller.name, body.item)}
@@ -95,7 +74,7 @@ def preview(channel: Channel, body: Phrase, service: TheService, _: Reviewer) ->
     return sweeps.preview(service.desk, channel, body.phrase, body.back)
 
 
-@router.post("/live/{channel}/phrases")
+@router.post("/live/{channel}/phrases", response_model=Started)
 def clear(channel: Channel, body: Clearing, service: TheService, caller: Reviewer) -> dict[str, int]:
     """Clear a phrase from recent chat, and go on catching it. Scope: review."""
     action = Action(body.action, body.seconds)

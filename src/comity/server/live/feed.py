@@ -11,8 +11,7 @@ from prometheus_client import Counter
 
 from comity.chat.batch import Batch
 from comity.message import Message, Removal
-from comity.platforms.recording import Notice, Stream
-from comity.platforms.watching import Inbox
+from comity.platforms.inbox import Inbox, InboxSink, Notice, Stream
 from comity.review.intake import Post
 from comity.review.live import explaining, notices
 from comity.server.live.patience import patiently, stored
@@ -20,6 +19,9 @@ from comity.server.service import Service, log
 
 # A transaction costs as much as dozens of messages, so under load they are this far apart at least.
 _GATHERING_SECONDS = 0.02
+_SCORED_AHEAD = 3
+
+_Scored = tuple[Sequence[tuple[str, Any]], Batch | None]
 
 
 class Start(NamedTuple):
@@ -31,21 +33,16 @@ class _History(NamedTuple):
     event: Message | Removal
 
 
-class _Sink:
+class _Sink(InboxSink):
     def __init__(self, inbox: Inbox[Start | _History], channel: str, again: bool) -> None:
-        self._put, self._again = partial(inbox.put, channel), again
+        super().__init__(inbox, channel)
+        self._again = again
 
     def chat(self, event: Message | Removal, history: bool = False) -> None:
         # A ban that was stored before a restart would now be laid on its subject's later messages.
         repeated = self._again and isinstance(event, Removal) and not event.message_id
         if not (history and repeated):
-            self._put(_History(event) if history else event)
-
-    def stream(self, category: str | None, live: bool) -> None:
-        self._put(Stream(category, live))
-
-    def notice(self, kind: str, text: str) -> None:
-        self._put(Notice(kind, text))
+            self._inbox.put(self._channel, _History(event) if history else event)
 
 
 class Feed:
@@ -53,7 +50,7 @@ class Feed:
 
     def __init__(self, service: Service) -> None:
         self._service, self._inbox = service, Inbox[Start | _History]()
-        self._platforms: dict[str, str] = {}
+        self._started: dict[str, Start] = {}
         self._explaining = explaining.Explaining(service.desk)
         service.every(explaining.EVERY_SECONDS, self._explaining.work)
         self._gaps = Counter("comity_gaps", "Gaps in live chat", registry=service.metrics.registry)
@@ -68,16 +65,27 @@ class Feed:
 
     async def run(self) -> None:
         """Store all that comes, until the feed is closed and empty."""
+        ready = asyncio.Queue[_Scored](_SCORED_AHEAD)
         async with asyncio.TaskGroup() as group:
-            storing = None
+            storing = group.create_task(self._store_all(ready))
             while batch := await self._inbox.take():
                 began = time.monotonic()
-                # The encoder needs no lock and no context, so it works while the last batch is stored.
-                scored = await asyncio.to_thread(self._score, batch)
-                if storing:
-                    await storing
-                storing = group.create_task(self._store(batch, scored))
+                # The encoder needs no lock and no context, so it works on while earlier batches are stored.
+                await ready.put((batch, await asyncio.to_thread(self._score, batch)))
                 await asyncio.sleep(began + _GATHERING_SECONDS - time.monotonic())
+            await ready.join()
+            storing.cancel()
+
+    async def _store_all(self, ready: asyncio.Queue[_Scored]) -> None:
+        """All that has been scored meanwhile shares the next transaction."""
+        while True:
+            parts = [await ready.get(), *(ready.get_nowait() for _ in range(ready.qsize()))]
+            together = Batch([])
+            for _, scored in parts:
+                together.score(False, scored)
+            await self._store([pair for batch, _ in parts for pair in batch], together)
+            for _ in parts:
+                ready.task_done()
 
     def _score(self, batch: Sequence[tuple[str, Any]]) -> Batch | None:
         channel = self._service.desk.communities.channel
@@ -88,7 +96,7 @@ class Feed:
         except Exception:  # storing meets the same error, and deals with it
             return None
 
-    async def _store(self, batch: Sequence[tuple[str, Any]], scored: Batch | None) -> None:
+    async def _store(self, batch: Sequence[tuple[str, Any]], scored: Batch) -> None:
         for chatting, alike in groupby(batch, lambda pair: isinstance(pair[1], Message | Removal | _History)):
             run = list(alike)
             try:
@@ -98,9 +106,9 @@ class Feed:
 
     async def _chat(self, run: Sequence[tuple[str, Any]], scored: Batch | None = None) -> None:
         posts = [
-            Post(channel, heard.event, self._platforms[channel], True, scored)
+            Post(channel, heard.event, self._started[channel].platform, True, scored)
             if isinstance(heard, _History)
-            else Post(channel, heard, self._platforms[channel], False, scored)
+            else Post(channel, heard, self._started[channel].platform, False, scored)
             for channel, heard in run
         ]
         try:
@@ -117,17 +125,22 @@ class Feed:
                 self._explaining.note(post.channel, receipt)
 
     async def _news(self, run: Sequence[tuple[str, Any]]) -> None:
-        self._platforms |= {channel: heard.platform for channel, heard in run if isinstance(heard, Start)}
-        self._gaps.inc(await stored(partial(self._store_notices, run, time.time())))
+        told: list[tuple[str, str, Start | Notice]] = []
+        for channel, heard in run:
+            if isinstance(heard, Start):
+                self._started[channel] = heard
+            if not isinstance(heard, Stream):
+                told.append((channel, self._started[channel].target, heard))
+        self._gaps.inc(await stored(partial(self._store_notices, told, time.time())))
         if streams := {channel: heard for channel, heard in run if isinstance(heard, Stream)}:
             await stored(partial(notices.set_streams, self._service.desk, streams))
 
-    def _store_notices(self, run: Sequence[tuple[str, Any]], now: float) -> int:
+    def _store_notices(self, told: Sequence[tuple[str, str, Start | Notice]], now: float) -> int:
         gaps = 0
         with self._service.desk.store.write() as connection:
-            for channel, heard in run:
+            for channel, target, heard in told:
                 if isinstance(heard, Start):
-                    notices.begin(connection, channel, heard.target)
-                elif isinstance(heard, Notice):
-                    gaps += notices.note(connection, channel, *heard, now)
+                    notices.begin(connection, channel, target)
+                else:
+                    gaps += notices.note(connection, channel, target, *heard, now)
         return gaps

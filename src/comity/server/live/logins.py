@@ -6,13 +6,11 @@ from contextlib import asynccontextmanager
 from typing import Any
 
 from comity.errors import ComityError
+from comity.platforms.tokens import DeviceCode
 from comity.review.desk import Desk
 from comity.review.live.connections import retry_failed
 from comity.server.live.platforms import PLATFORMS
 from comity.store import audit
-
-# All that is told of a login. Tokens, secrets and keys never leave the server.
-_SHOWN = "logged_in", "account", "client_id", "problem", "key"
 
 
 class Logins:
@@ -32,9 +30,8 @@ class Logins:
 
     def status(self, platform: str) -> dict[str, Any]:
         """Blocks on the platform's files."""
-        found = PLATFORMS[platform].login().status()
         attempt = {"code": None, "failure": None} | self._attempts.get(platform, {})
-        return {key: found[key] for key in _SHOWN if key in found} | attempt
+        return PLATFORMS[platform].login().status() | attempt
 
     async def start(self, platform: str, actor: str, *client: str | None) -> None:
         """:param client: the application's id and, for YouTube, its secret."""
@@ -61,7 +58,7 @@ class Logins:
             audit.record(connection, actor, action, platform=platform)
             retry_failed(connection, platform)
 
-    async def _finish(self, platform: str, login: Any, code: object, actor: str) -> None:
+    async def _finish(self, platform: str, login: Any, code: DeviceCode, actor: str) -> None:
         try:
             await login.finish(code)
             await asyncio.to_thread(self.changed, platform, actor, "log in to platform")

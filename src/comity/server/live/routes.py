@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from typing import Annotated
 
 from fastapi import APIRouter, Depends, Request
-from pydantic import BaseModel, Field
+from pydantic import Field
 
 from comity.errors import InputError
 from comity.platforms import twitch, youtube
@@ -23,6 +23,7 @@ from comity.server.limits import Refusal
 from comity.server.live import platforms
 from comity.server.live.logins import Logins
 from comity.server.live.platforms import PLATFORMS
+from comity.server.live.shapes import Imported, LiveDetail, LiveSummary, LoggedOut, PlatformLogin
 from comity.server.service import TheService
 
 router = APIRouter()
@@ -65,11 +66,6 @@ class Key(Body):
     key: Name | None = Field(description="Null deletes it.")
 
 
-class Imported(BaseModel):
-    found: int
-    added: int
-
-
 @contextmanager
 def _asking_platform() -> Iterator[None]:
     try:
@@ -80,13 +76,13 @@ def _asking_platform() -> Iterator[None]:
         raise Refusal(503, "platform", str(error), retry=error.seconds) from None
 
 
-@router.get("/live")
+@router.get("/live", response_model=list[LiveSummary])
 def list_live(service: TheService, _: Reviewer) -> list[Json]:
     """Each connected channel's state, alarm and progress in sending. Scope: review."""
     return progress.list_live(service.desk)
 
 
-@router.post("/live")
+@router.post("/live", response_model=LiveDetail)
 def connect(body: Connecting, service: TheService, caller: Admin) -> Json:
     """Follow a chat, watching only. Naming a connected channel moves it to this chat. Scope: admin."""
     target = PLATFORMS[body.platform].target(body.target)
@@ -95,7 +91,7 @@ def connect(body: Connecting, service: TheService, caller: Admin) -> Json:
     return progress.detail(service.desk, channel)
 
 
-@router.get("/live/{channel}")
+@router.get("/live/{channel}", response_model=LiveDetail)
 def get_live(channel: Channel, service: TheService, _: Reviewer) -> Json:
     """A connected channel with its gaps, norms, cleared phrases and latest actions. Scope: review."""
     return progress.detail(service.desk, channel)
@@ -148,14 +144,14 @@ async def import_terms(channel: Channel, request: Request, service: TheService, 
     return {"found": len(terms), "added": await asyncio.to_thread(add)}
 
 
-@router.get("/platforms")
+@router.get("/platforms", response_model=dict[str, PlatformLogin], response_model_exclude_unset=True)
 def get_logins(logins: TheLogins, caller: Reviewer) -> Json:
     """Who is logged in to each platform, and for admins any code that waits. Scope: review."""
     hidden = {} if caller.may("admin") else {"code": None}
     return {platform: logins.status(platform) | hidden for platform in PLATFORMS}
 
 
-@router.post("/platforms/{platform}/login")
+@router.post("/platforms/{platform}/login", response_model=PlatformLogin, response_model_exclude_unset=True)
 async def log_in(platform: platforms.Name, body: Client, logins: TheLogins, caller: Admin) -> Json:
     """Begin a login. It is complete once the `code` has been entered at its address. Scope: admin."""
     client = (body.client_id, body.client_secret) if platform == "youtube" else (body.client_id,)
@@ -170,7 +166,7 @@ async def cancel_login(platform: platforms.Name, logins: TheLogins, _: Admin) ->
     await logins.cancel(platform)
 
 
-@router.delete("/platforms/{platform}/login")
+@router.delete("/platforms/{platform}/login", response_model=LoggedOut)
 async def log_out(platform: platforms.Name, logins: TheLogins, caller: Admin) -> Json:
     """Revoke and delete the tokens. Scope: admin."""
     with _asking_platform():

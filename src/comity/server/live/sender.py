@@ -3,28 +3,19 @@
 import asyncio
 from collections.abc import Callable
 from functools import partial
-from typing import NamedTuple
 
 from prometheus_client import Counter
 
 from comity.errors import ComityError
 from comity.platforms.connector import Connector, TryLater, Unsure
 from comity.review.live import sending
-from comity.review.live.outbox import State
-from comity.review.live.sending import Job
-from comity.review.orders import Timeout, Warn
+from comity.review.live.sending import Job, Outcome
+from comity.review.orders import Ban, Timeout, Warn
 from comity.server.live.patience import stored
 from comity.server.service import Service, log
 
 FIRST_PAUSE, LONGEST_PAUSE = 0.25, 30.0
 _CRASH = "The server stopped while this was being sent."
-
-
-class Outcome(NamedTuple):
-    state: State
-    note: str | None = None
-    handle: str | None = None
-    pause: float = 0
 
 
 class Sender:
@@ -39,12 +30,13 @@ class Sender:
         while not stopping.is_set() and (
             job := await stored(partial(sending.claim, desk, channel, self._server))
         ):
-            state, note, handle, pause = await self._attempt(job)
-            await stored(partial(sending.finish, desk, job, state, note, handle))
-            self._attempts.labels(type(job.order).__name__.lower(), state).inc()
-            failures = failures + 1 if state == "waiting" else 0
+            outcome = await self._attempt(job)
+            await stored(partial(sending.finish, desk, job, outcome))
+            self._attempts.labels(type(job.order).__name__.lower(), outcome.state).inc()
+            failures = failures + 1 if outcome.state == "waiting" else 0
             if failures:
-                await asyncio.sleep(min(max(pause, FIRST_PAUSE * 2 ** min(failures - 1, 10)), LONGEST_PAUSE))
+                pause = max(outcome.pause, FIRST_PAUSE * 2 ** min(failures - 1, 10))
+                await asyncio.sleep(min(pause, LONGEST_PAUSE))
 
     async def _attempt(self, job: Job) -> Outcome:
         if job.doubt:
@@ -72,6 +64,7 @@ class Sender:
         if done:
             return Outcome("done")
         # A connector knows only what was sent from its own machine, so after a takeover its no means little.
-        if isinstance(job.order, Warn | Timeout) and (done is None or job.doubt):
+        perhaps = done is None or job.doubt
+        if perhaps and isinstance(job.order, Warn | Timeout):
             return Outcome("unsure", f"{cause} It may have gone through, so it was not sent again.")
-        return Outcome("waiting", cause)
+        return Outcome("waiting", cause, perhaps=perhaps and isinstance(job.order, Ban))
