@@ -14,7 +14,7 @@ from comity import Message
 from comity.chat.verdict import ChatVerdict
 from comity.store.database import Store
 
-_ITEMS, _TEXTS = 2000, 200
+_ITEMS, _TEXTS = 2000, 50
 _REQUESTS = {name: ("GET", path, None) for name, path in QUERIES.items()} | {
     "A term's past matches": ("GET", f"/v1/terms/matches?term=idiot&channel={CHANNEL}", None),
     "A preview of rules": ("POST", "/v1/rules/preview", {"channel": CHANNEL, "text": 'preset = "strict"'}),
