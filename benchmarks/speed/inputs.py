@@ -59,7 +59,7 @@ class Inputs:
         return {key: values[rows] for key, values in self._chat.items()}
 
     def messages(self, count: int) -> list[Message]:
-        """The next messages of one channel, at its average pace of about two a second."""
+        """The next messages of one channel, at two a second."""
         author, text = self._chat["author"], self._chat["text"]
         return [Message(author[row], text[row], at / 2) for at, row in enumerate(islice(self._said, count))]
 
