@@ -87,7 +87,7 @@ class CorrectedScorer(Scorer):
         folded, correction = joined.split(SEPARATOR), self._correction
         pieces = Pieces(joined, correction.hashes)
         added = np.column_stack([pieces.by_text(weights) for weights in correction.pieces.T])
-        raised = (added > _RAISED).any(axis=1)
+        raised = np.asarray((added > _RAISED).any(axis=1))
         scores = np.empty((len(folded), len(self.model.names)), np.float32)
         scores[raised] = self._ungated.score(list(compress(folded, raised)))
         scores[~raised] = super().score(list(compress(folded, ~raised)))
