@@ -82,6 +82,7 @@ def write_small_model(path):
         part,
         encoder=Encoder(export(network.arrays(), 2), part.encoder.tokenizer),
         heads=Heads(part.heads.split, weights, np.zeros((2, scores)), np.ones((2, scores))),
+        scout=None,
     )
     folder.save(replace(model, parts=(part,)), path, "small", "")
     return path

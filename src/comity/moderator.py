@@ -73,7 +73,7 @@ class Moderator:
             lexicon = storage.load_export(Path(lexicon)) if lexicon else storage.load_user()
         self._use(lexicon)
         if effort != "fast":
-            for part in self.model.parts:
+            for part in (*self.model.parts, *self.model.scouts_alone().parts):
                 part.encoder.load()
 
     def _read_rules(self, rules: str | Path) -> Rules:

@@ -17,7 +17,7 @@ import numpy as np
 from tokenizers import Encoding, Tokenizer
 
 from comity.errors import ModelError
-from comity.model.arrays import Floats, Indices
+from comity.model.arrays import Floats, Indices, Mask
 
 # ONNX Runtime reports its use to Microsoft unless this is set before it is imported.
 os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
@@ -40,6 +40,11 @@ class Encoded:
     firsts: Indices
     features: Floats
     salience: list[Floats]
+
+    @property
+    def sizes(self) -> Indices:
+        """How many windows each text has."""
+        return np.append(self.firsts[1:], len(self.features)) - self.firsts
 
 
 class Encoder:
@@ -81,7 +86,8 @@ class Encoder:
         session = onnxruntime.InferenceSession(self.graph, options, ["CPUExecutionProvider"])
         return session, session.get_outputs()[0].shape[1]
 
-    def encode(self, folded: Sequence[str], *, offsets: bool = False) -> Encoded:
+    def encode(self, folded: Sequence[str], *, offsets: bool = False, only: Mask | None = None) -> Encoded:
+        """:param only: the windows to run. The features of the others are zero."""
         session, tokenizer = self.load()
         if len(folded) == 1:
             encodings = [tokenizer.encode(folded[0])]
@@ -94,14 +100,14 @@ class Encoder:
             windows += encoding, *encoding.overflowing
 
         by_length = defaultdict(list)
-        for index, window in enumerate(windows):
-            by_length[len(window)].append(index)
+        for index in range(len(windows)) if only is None else np.flatnonzero(only).tolist():
+            by_length[len(windows[index])].append(index)
         runs = []
         for length, indices in sorted(by_length.items(), reverse=True):
             size = max(self.tokens_a_run // length, 1)
             runs += [indices[start : start + size] for start in range(0, len(indices), size)]
 
-        features = np.empty((len(windows), self._width), np.float32)
+        features = np.zeros((len(windows), self._width), np.float32)
         salience: list[Floats] = [features[:0, 0]] * len(windows)
 
         def run(indices: list[int]) -> None:

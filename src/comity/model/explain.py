@@ -20,6 +20,8 @@ _MOST_CANDIDATES = 5
 _CONTEXT_WORDS = 7
 _LEAST_HINT = 0.2  # of the best hint
 _LEAST_MERIT = 0.35  # of the best merit
+# A scout explains a score in the encoder's place if it gives the text this share of it.
+_SEEN_BY_SCOUT = 0.5
 
 
 @dataclass(frozen=True)
@@ -41,6 +43,19 @@ class _Candidate:
 
 def ablate(scorer: Scorer, questions: Sequence[Question]) -> list[dict[Range, float]]:
     """For each question, ranges of its text and how far the score falls without each."""
+    if not questions or not (scouts := scorer.scouts):
+        return _ablate(scorer, questions)
+    texts = [question.folded for question in questions]
+    asked = range(len(texts)), [scorer.model.names.index(question.score) for question in questions]
+    seen = (scouts.score(texts)[asked] >= _SEEN_BY_SCOUT * scorer.score(texts)[asked]).tolist()
+    answers = {
+        easy: iter(_ablate(reader, [q for q, own in zip(questions, seen, strict=True) if own == easy]))
+        for easy, reader in ((True, scouts), (False, scorer))
+    }
+    return [next(answers[easy]) for easy in seen]
+
+
+def _ablate(scorer: Scorer, questions: Sequence[Question]) -> list[dict[Range, float]]:
     if not questions:
         return []
     candidates = [

@@ -4,37 +4,56 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from comity.model.arrays import Floats, Mask, logit, sigmoid
-from comity.model.model import Model
+from comity.model.arrays import Floats, Mask, logit
+from comity.model.model import Model, Part
 
 # A score that nothing depends on is still read more closely whenever it may be high.
 _UNWATCHED_SCREEN, _UNWATCHED_SCOUT = 0.3, 0.5
 
 
 class Gates:
-    """Each table has a column a score, a row for long texts and a row for short ones."""
+    """Each table holds logits: a column a score, a row for long texts and a row for short ones.
+
+    :param watched: the scores that decisions rest on, with their thresholds.
+    :param lean: whether to rank the harmless texts less well, and spare the encoder.
+    """
 
     def __init__(self, model: Model, watched: Mapping[str, float], lean: bool) -> None:
-        watched = {model.names[0]: 1, **watched}
+        ranked = {model.names[0]: 1.0, **watched}
         screen = np.full((2, len(model.names)), _UNWATCHED_SCREEN, np.float32)
-        scouts = np.full_like(screen, _UNWATCHED_SCOUT)
         for at, name in enumerate(model.names):
-            cuts, part = model.cuts[name], model.part_for(name)
-            if name in watched:
+            if name in ranked:
+                cuts = model.cuts[name]
                 short = max(cuts.gate, cuts.short_gate) if lean else cuts.gate
-                screen[:, at] = np.minimum((cuts.gate, short), watched[name] / 2)
-            if not part.scout:
-                scouts[:, at] = sigmoid(logit(screen[:, at]) + cuts.settled)
-            elif name in watched:
-                scouts[:, at] = min(part.scout.gates[part.names.index(name)], watched[name] / 2)
-        self._screen, self._scouts = logit(screen), logit(scouts)
+                screen[:, at] = np.minimum((cuts.gate, short), ranked[name] / 2)
+        self._screen = logit(screen)
+        scouted = [model.part_for(name).scout is not None for name in model.names]
+        self._unscouted = np.where(scouted, np.inf, self._screen)
+        self._scouts = {
+            part.names: _scout_gates(part.names, part.scout.gates, watched if lean else ranked, lean)
+            for part in model.parts
+            if part.scout
+        }
 
-    def past_screen(self, logits: Floats, short: Mask | bool) -> Mask:
-        return _reach(logits, self._screen, short)
+    def screen(self, screened: Floats, short: Mask | bool) -> Mask:
+        """Whether each text goes past the screen."""
+        return _reach(screened, self._screen, short)
 
-    def past_scouts(self, logits: Floats, short: Mask) -> Mask:
-        """A score that has no scout comes as the screen would settle it, and keeps the screen's gate."""
-        return _reach(logits, self._scouts, short)
+    def unscouted(self, screened: Floats, short: Mask) -> Mask:
+        """Whether it does so for the sake of a score that has no scout."""
+        return _reach(screened, self._unscouted, short)
+
+    def scout(self, part: Part, short: Mask) -> Floats:
+        """The gates of a part's scout, in a row for each text."""
+        return self._scouts[part.names][short.astype(np.intp)]
+
+
+def _scout_gates(names: tuple[str, ...], own: Floats, watched: Mapping[str, float], lean: bool) -> Floats:
+    gates = np.full_like(own, np.inf if lean else logit(np.array(_UNWATCHED_SCOUT)))
+    for at, name in enumerate(names):
+        if name in watched:
+            gates[:, at] = logit(np.minimum(own[0, at] if lean else own[:, at], watched[name] / 2))
+    return gates
 
 
 def _reach(logits: Floats, gates: Floats, short: Mask | bool) -> Mask:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import cache
 from typing import Any
 
 import onnx
@@ -103,5 +104,13 @@ def usable_gpu() -> str:
 def on_gpu(model: Model) -> Model:
     """The same model with its parts' encoders on the GPU."""
     device = usable_gpu()
-    moved = {encoder: TorchEncoder(encoder, device) for encoder in {part.encoder for part in model.parts}}
-    return replace(model, parts=tuple(replace(part, encoder=moved[part.encoder]) for part in model.parts))
+    moved = cache(lambda encoder: TorchEncoder(encoder, device))
+    parts = (
+        replace(
+            part,
+            encoder=moved(part.encoder),
+            scout=part.scout and replace(part.scout, encoder=moved(part.scout.encoder)),
+        )
+        for part in model.parts
+    )
+    return replace(model, parts=tuple(parts))

@@ -30,19 +30,26 @@ class Heads:
     blend: Floats
 
     def window_logits(self, encoded: Encoded, explicit: Mask) -> Floats:
-        chosen = np.repeat(explicit, np.diff(encoded.firsts, append=len(encoded.features)))
         other, with_term = encoded.features @ self.weights + self.bias[:, None]
-        return np.where(chosen[:, None], with_term, other)
+        return np.where(explicit.repeat(encoded.sizes)[:, None], with_term, other)
 
     def logits(self, encoded: Encoded, explicit: Mask, screened: Floats) -> Floats:
         """A text's logit is that of its worst window."""
-        worst = largest(self.window_logits(encoded, explicit), encoded.firsts)
-        return worst + self.blend[explicit.astype(int)] * screened
+        return largest(self.blended(encoded, explicit, screened), encoded.firsts)
+
+    def blended(self, encoded: Encoded, explicit: Mask, screened: Floats) -> Floats:
+        """Each window's logits, with the screen's share."""
+        shares = self.blend[explicit.astype(int)] * screened
+        return self.window_logits(encoded, explicit) + shares.repeat(encoded.sizes, axis=0)
 
 
 @dataclass(frozen=True)
 class Scout:
-    """A tiny encoder with heads that foretell a part's scores. `gates` has, for each, where doubt begins."""
+    """A tiny encoder, with heads that foretell a part's logits window by window.
+
+    :param gates: for each score, the value from which the part's own encoder must read a window. The second
+        row is for short texts, which are cheap to read.
+    """
 
     encoder: Encoder
     heads: Heads

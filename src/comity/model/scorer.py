@@ -1,15 +1,16 @@
-"""From texts to scores: the screen, the scout and the encoder, each for the texts that the last left open."""
+"""From texts to scores: the screen, the scout and the encoder, each for what the last left open."""
 
 from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
+from itertools import compress
 from typing import Literal, get_args
 
 import numpy as np
 
 from comity.errors import InputError
-from comity.model.arrays import Floats, Mask, sigmoid
+from comity.model.arrays import Floats, Mask, largest, sigmoid
 from comity.model.gates import Gates
-from comity.model.model import Model
+from comity.model.model import Model, Part
 from comity.model.screen import Features
 from comity.text.batch import SEPARATOR, batches
 
@@ -20,9 +21,7 @@ _MOST_REMEMBERED = 10_000
 
 
 class Scorer:
-    """:param watched: the scores that decisions rest on, with their thresholds.
-    :param lean: whether short texts have their higher gates, which ranks the harmless ones less well.
-    """
+    """`watched` and `lean` set the gates, as `Gates` says."""
 
     def __init__(
         self, model: Model, effort: Effort, watched: Mapping[str, float] | None = None, lean: bool = False
@@ -31,13 +30,14 @@ class Scorer:
             raise InputError(f"The effort {effort!r} is not one of {', '.join(get_args(Effort))}.")
         self.model, self.effort = model, effort
         self._gates = Gates(model, watched or {}, lean)
-        self._scouted = effort == "auto" and any(part.scout for part in model.parts)
         # The parts' columns lie side by side; these are the ones that give each score.
         names = [name for part in model.parts for name in part.names]
         self._columns = list({name: column for column, name in enumerate(names)}.values())
         self._settled = np.array([model.cuts[name].settled for name in names], np.float32)
         ends = np.cumsum([len(part.names) for part in model.parts]).tolist()
-        self._slices = list(map(slice, [0, *ends], ends))
+        placed = list(zip(model.parts, map(slice, [0, *ends], ends), strict=True))
+        self._scouted = [(part, at) for part, at in placed if part.scout and effort == "auto"]
+        self._unscouted = [(part, at) for part, at in placed if not part.scout or effort != "auto"]
         # Chat repeats itself from one batch to the next. The keys are hashes, so that no text is kept.
         self._recent: dict[int, Floats] = {}
 
@@ -67,7 +67,7 @@ class Scorer:
 
     def passes(self, screened: Floats, short: Mask | bool = False) -> Mask:
         """Whether each text, given its screen logits, goes further."""
-        return self._gates.past_screen(screened, short) | (self.effort == "full")
+        return self._gates.screen(screened, short) | (self.effort == "full")
 
     def _named(self, logits: Floats) -> Floats:
         return logits if len(self.model.parts) == 1 else logits[:, self._columns]
@@ -95,23 +95,32 @@ class Scorer:
         return logits[[rows[text] for text in folded]]
 
     def _read(self, folded: Sequence[str], screened: Floats, short: Mask) -> Floats:
-        if not self._scouted:
-            return self._encode(folded, screened)
         logits = screened + self._settled
-        for part, columns in zip(self.model.parts, self._slices, strict=True):
-            if scout := part.scout:
-                encoded = scout.encoder.encode(folded)
-                logits[:, columns] = scout.heads.logits(
-                    encoded, np.zeros(len(folded), bool), screened[:, columns]
+        for part, columns in self._scouted:
+            logits[:, columns] = _with_scout(
+                part, folded, screened[:, columns], self._gates.scout(part, short)
+            )
+        if not self._unscouted:
+            return logits
+        rows = np.flatnonzero(self._gates.unscouted(self._named(screened), short) | (self.effort == "full"))
+        if texts := [folded[row] for row in rows.tolist()]:
+            encoded = {one: one.encode(texts) for one in {part.encoder for part, _ in self._unscouted}}
+            for part, columns in self._unscouted:
+                logits[rows, columns] = part.heads.logits(
+                    encoded[part.encoder], part.heads.split.found_in(texts), screened[rows, columns]
                 )
-        if len(rows := np.flatnonzero(self._gates.past_scouts(self._named(logits), short))):
-            logits[rows] = self._encode([folded[row] for row in rows.tolist()], screened[rows])
         return logits
 
-    def _encode(self, folded: Sequence[str], screened: Floats) -> Floats:
-        parts = self.model.parts
-        encoded = {encoder: encoder.encode(folded) for encoder in {part.encoder for part in parts}}
-        return np.hstack([
-            part.heads.logits(encoded[part.encoder], part.heads.split.found_in(folded), screened[:, columns])
-            for part, columns in zip(parts, self._slices, strict=True)
-        ])  # fmt: skip
+
+def _with_scout(part: Part, folded: Sequence[str], screened: Floats, gates: Floats) -> Floats:
+    """The scout reads every window, and the encoder those in which the scout's logits reach a gate."""
+    assert part.scout
+    seen = part.scout.encoder.encode(folded)
+    logits = part.scout.heads.blended(seen, np.zeros(len(folded), bool), screened)
+    doubtful = (logits >= gates.repeat(seen.sizes, axis=0)).any(axis=1)
+    if doubtful.any():
+        chosen = np.logical_or.reduceat(doubtful, seen.firsts)
+        texts, only = list(compress(folded, chosen)), doubtful[chosen.repeat(seen.sizes)]
+        read = part.encoder.encode(texts, only=only)
+        logits[doubtful] = part.heads.blended(read, part.heads.split.found_in(texts), screened[chosen])[only]
+    return largest(logits, seen.firsts)

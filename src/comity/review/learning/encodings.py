@@ -9,7 +9,7 @@ from threading import Lock
 
 import numpy as np
 
-from comity.model.arrays import Floats
+from comity.model.arrays import Floats, Mask
 from comity.model.encoder import Encoded, Encoder
 from comity.model.model import Model
 from comity.text.batch import batches
@@ -20,14 +20,14 @@ _BATCH_CHARACTERS = 400
 
 
 class _Remembering(Encoder):
-    """It keeps features by digest, and gives no tokens."""
+    """It keeps the features of every window by digest, and gives no tokens."""
 
     def __init__(self, encoder: Encoder) -> None:
         super().__init__(encoder.graph, encoder.tokenizer)
         self._encoder, self._kept, self._windows = encoder, OrderedDict[bytes, Floats](), 0
         self._lock = Lock()
 
-    def encode(self, folded: Sequence[str], *, offsets: bool = False) -> Encoded:
+    def encode(self, folded: Sequence[str], *, offsets: bool = False, only: Mask | None = None) -> Encoded:
         with self._lock:
             found = self._windows_of(folded)
         return Encoded([], np.cumsum([0, *map(len, found[:-1])]), np.concatenate(found), [])

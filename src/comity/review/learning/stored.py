@@ -31,8 +31,9 @@ class Learned(NamedTuple):
 
 
 def base_of(model: Model, effort: Effort) -> str:
-    """What a correction is tied to. The screen alone is a model of its own."""
-    return f"{model.version} (fast)" if effort == "fast" else model.version
+    """What a correction is tied to. The screen alone is a model of its own, and scouts make no other."""
+    version = model.core or model.version
+    return f"{version} (fast)" if effort == "fast" else version
 
 
 def acts(rules: Rules) -> bool:
