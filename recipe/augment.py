@@ -23,7 +23,7 @@ def pool(corpus: Rows) -> Rows:
     heated = (train.labels[:, : COLUMN["nsfw"] + 1].max(axis=1) > 0.25) | (train.source == "dynahate")
     random = Random(0)
     variations = [
-        *(piece for text in train.take(~short).texts for piece in _pieces(text)),
+        *(piece for text in train.take(~short).texts for piece in pieces(text)),
         *_sentences(train.take(heated).texts, 1, random),
         *_sentences(train.take(~heated).texts, 0.15, random),
         *_other_groups(train.take(short).texts, random),
@@ -34,7 +34,7 @@ def pool(corpus: Rows) -> Rows:
     return Rows.join([train.take(short), Rows.unlabelled(fresh, "variation")])
 
 
-def _pieces(text: str) -> list[str]:
+def pieces(text: str) -> list[str]:
     words = text.split()[: 4 * WINDOW_WORDS]
     return [" ".join(words[start : start + WINDOW_WORDS]) for start in range(0, len(words), WINDOW_WORDS)]
 

@@ -31,14 +31,19 @@ _PULL, _PULLS = 10.0, {"discrimination": 60.0, "threat": 30.0, "harassment": 30.
 _WRITTEN_WEIGHT, _EASY_SHARE = 3.0, 0.15
 
 
+def norm_rows(corpus: Rows) -> tuple[Rows, list[str]]:
+    """The short rows that teach the norms, and a sample of the other texts."""
+    lots = np.random.default_rng(0).random(len(corpus.texts))
+    shares = np.array([_SHARES.get(source, 0) for source in corpus.source])
+    chosen = (lots < shares) & (np.array([len(text) for text in corpus.texts]) < _SHORT)
+    anchors = corpus.take(~chosen & ~corpus.dev & (lots > 1 - _ANCHORS / len(lots))).texts
+    return corpus.take(chosen & ~corpus.dev), anchors
+
+
 def train_norms(work: Path) -> None:
     """Refit the norms. Toxicity and profanity stay as they are."""
     model, corpus = folder.load(work / "uncalibrated"), Rows.load(work / "corpus.parquet")
-    part, lots = model.parts[0], np.random.default_rng(0).random(len(corpus.texts))
-    shares = np.array([_SHARES.get(source, 0) for source in corpus.source])
-    chosen = (lots < shares) & (np.array([len(text) for text in corpus.texts]) < _SHORT)
-    rows = corpus.take(chosen & ~corpus.dev)
-    anchors = corpus.take(~chosen & ~corpus.dev & (lots > 1 - _ANCHORS / len(lots))).texts
+    part, (rows, anchors) = model.parts[0], norm_rows(corpus)
 
     encoded = encode_all(part.encoder, rows.texts)
     inputs = with_ones(encoded.features[encoded.firsts])

@@ -29,6 +29,9 @@ class Gates:
         self._screen = logit(screen)
         scouted = [model.part_for(name).scout is not None for name in model.names]
         self._unscouted = np.where(scouted, np.inf, self._screen)
+        if not lean:
+            # A scout costs little, and ranks long texts better than the screen does.
+            self._screen[0, scouted] = -np.inf
         self._scouts = {
             part.names: _scout_gates(part.names, part.scout.gates, watched if lean else ranked, lean)
             for part in model.parts
