@@ -194,7 +194,8 @@ class Moderator:
             places[row] = len(outcomes)
             outcomes.append(Verdict(violations, {}, reason, [], languages[row], causes))
             asked = by_model[0] if by_model else self.score_names[0] if row in toxic else None
-            question = Question(plain, asked, [match[:2] for match in matches]) if explain and asked else None
+            ranges = [match[:2] for match in matches]
+            question = Question(plain, asked, named[asked], ranges) if explain and asked else None
             pending.append((outcomes[-1], mapped, question, terms if question else matches, findings))
 
         answers = iter(ablate(self._scorer, [question for _, _, question, _, _ in pending if question]))

@@ -9,7 +9,8 @@ from collections import defaultdict
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
+from itertools import count
 from threading import Lock
 from typing import Any
 
@@ -23,7 +24,11 @@ from comity.model.arrays import Floats, Indices, Mask
 os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 
 TOKENS_A_RUN = 512
-_TOKENS_WORTH_THREADS = 160
+# For a small graph, such as a scout's, and for a large one.
+_TOKENS_WORTH_THREADS, _LARGE_GRAPH_BYTES = (1000, 160), 10_000_000
+# Two threads nearly halve a large graph's time for one message. They need a second copy of the weights, which
+# only a process that keeps judging single messages repays.
+_LONE_CALLS = 10
 CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 # A scout shares its encoder's.
 _tokenizer = lru_cache(4)(Tokenizer.from_str)
@@ -58,6 +63,7 @@ class Encoder:
         self._loading = Lock()
         self._loaded: tuple[Any, Tokenizer] | None = None
         self._width = 0
+        self._lone_calls = count()
 
     def load(self) -> tuple[Any, Tokenizer]:
         """Start the runtime, which the screen alone has no use for. Later calls cost nothing."""
@@ -72,21 +78,27 @@ class Encoder:
                     ) from error
             return self._loaded
 
-    def _start(self) -> tuple[Any, int]:
+    def _start(self, threads: int = 1) -> tuple[Any, int]:
         """A session, and how many features it gives."""
         import onnxruntime
 
         onnxruntime.disable_telemetry_events()
         options = onnxruntime.SessionOptions()
-        # Whole runs on separate threads use the cores better than threads inside one run.
-        options.intra_op_num_threads = 1
+        options.intra_op_num_threads = threads
+        options.add_session_config_entry("session.force_spinning_stop", "1")
         options.enable_mem_pattern = False
         # The graph is fused already, and the runtime's own fusion of layer norms is a third slower.
         options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
         session = onnxruntime.InferenceSession(self.graph, options, ["CPUExecutionProvider"])
         return session, session.get_outputs()[0].shape[1]
 
-    def encode(self, folded: Sequence[str], *, offsets: bool = False, only: Mask | None = None) -> Encoded:
+    @cached_property
+    def _two_threads(self) -> Any:
+        return self._start(2)[0]
+
+    def encode(
+        self, folded: Sequence[str], *, offsets: bool = False, only: Mask | None = None, cores: int = CORES
+    ) -> Encoded:
         """:param only: the windows to run. The features of the others are zero."""
         session, tokenizer = self.load()
         if len(folded) == 1:
@@ -112,17 +124,19 @@ class Encoder:
 
         def run(indices: list[int]) -> None:
             ids = np.array([windows[index].ids for index in indices], np.int64)
-            features[indices], tokens = session.run(None, {"ids": ids})
+            features[indices], found = session.run(None, {"ids": ids})
             if offsets:
-                for index, row in zip(indices, tokens, strict=True):
+                for index, row in zip(indices, found, strict=True):
                     salience[index] = row
 
-        if (
-            len(runs) > 1
-            and sum(length * len(at) for length, at in by_length.items()) > _TOKENS_WORTH_THREADS
-        ):
-            with ThreadPoolExecutor(min(CORES, len(runs))) as pool:
+        large = len(self.graph) > _LARGE_GRAPH_BYTES
+        tokens = sum(length * len(at) for length, at in by_length.items())
+        if cores > 1 and len(runs) > 1 and tokens > _TOKENS_WORTH_THREADS[large]:
+            # Whole runs on separate threads use the cores better than threads inside one run.
+            with ThreadPoolExecutor(min(cores, len(runs))) as pool:
                 list(pool.map(run, runs))
         else:
+            if cores > 1 and large and next(self._lone_calls) >= _LONE_CALLS:
+                session = self._two_threads
             list(map(run, runs))
         return Encoded(windows, np.array(firsts, np.intp), features, salience)

@@ -18,18 +18,19 @@ from comity.text.words import WORD, Range, without
 
 _MOST_CANDIDATES = 5
 _CONTEXT_WORDS = 7
-_LEAST_HINT = 0.2  # of the best hint
+_LEAST_HINT = 0.35  # of the best hint
 _LEAST_MERIT = 0.35  # of the best merit
-# A scout explains a score in the encoder's place if it gives the text this share of it.
-_SEEN_BY_SCOUT = 0.5
+# A scout explains a score in the encoder's place if it gives a stretch of the text this share of it.
+_SEEN_BY_SCOUT = 0.2
 
 
 @dataclass(frozen=True)
 class Question:
-    """Which words of `folded` carry `score`? `terms` are the ranges that the lexicon matched."""
+    """Which words of `folded` carry `score`, which is `value`? `terms` are the ranges that the lexicon matched."""
 
     folded: str
     score: str
+    value: float
     terms: Sequence[Range]
 
 
@@ -41,38 +42,43 @@ class _Candidate:
     trials: tuple[str, str, str, str]
 
 
+@dataclass(frozen=True)
+class _Answer:
+    weights: dict[Range, float]
+    # The score of the worst stretch that was tried.
+    highest: float
+
+
 def ablate(scorer: Scorer, questions: Sequence[Question]) -> list[dict[Range, float]]:
     """For each question, ranges of its text and how far the score falls without each."""
-    if not questions or not (scouts := scorer.scouts):
-        return _ablate(scorer, questions)
-    texts = [question.folded for question in questions]
-    asked = range(len(texts)), [scorer.model.names.index(question.score) for question in questions]
-    seen = (scouts.score(texts)[asked] >= _SEEN_BY_SCOUT * scorer.score(texts)[asked]).tolist()
-    answers = {
-        easy: iter(_ablate(reader, [q for q, own in zip(questions, seen, strict=True) if own == easy]))
-        for easy, reader in ((True, scouts), (False, scorer))
-    }
-    return [next(answers[easy]) for easy in seen]
+    answers = _ablate(scorer.scouts or scorer, questions)
+    if scorer.scouts:
+        unseen = [at for at, q in enumerate(questions) if answers[at].highest < _SEEN_BY_SCOUT * q.value]
+        for at, answer in zip(unseen, _ablate(scorer, [questions[at] for at in unseen]), strict=True):
+            answers[at] = answer
+    return [answer.weights for answer in answers]
 
 
-def _ablate(scorer: Scorer, questions: Sequence[Question]) -> list[dict[Range, float]]:
+def _ablate(scorer: Scorer, questions: Sequence[Question]) -> list[_Answer]:
     if not questions:
         return []
     candidates = [
         _candidates(q, hints) for q, hints in zip(questions, _hints(scorer, questions), strict=True)
     ]
-    scores = iter(scorer.score([text for found in candidates for one in found for text in one.trials]))
+    trials = list(dict.fromkeys(text for found in candidates for one in found for text in one.trials))
+    scores = dict(zip(trials, scorer.score(trials).tolist(), strict=True))
     answers = []
     for question, found in zip(questions, candidates, strict=True):
         column = scorer.model.names.index(question.score)
-        weights = {}
+        weights, highest = {}, 0.0
         for candidate in found:
-            whole, cut, alone, bare = (float(next(scores)[column]) for _ in candidate.trials)
+            whole, cut, alone, bare = (scores[text][column] for text in candidate.trials)
             # Beside a second insult, removing the first changes little. Alone, it shows its worth.
-            weights[candidate] = max(whole - cut, alone - bare, 0)
+            weights[candidate], highest = max(whole - cut, alone - bare, 0), max(highest, whole)
         merits = {one: one.hint * weight**0.5 for one, weight in weights.items() if weight > 0}
         least = _LEAST_MERIT * max(merits.values(), default=0)
-        answers.append({one.range: weights[one] for one, merit in merits.items() if merit >= least})
+        kept = {one.range: weights[one] for one, merit in merits.items() if merit >= least}
+        answers.append(_Answer(kept, highest))
     return answers
 
 

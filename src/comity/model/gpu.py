@@ -85,7 +85,7 @@ class TorchEncoder(Encoder):
         super().__init__(encoder.graph, encoder.tokenizer)
         self._session = Session(encoder.graph, device)
 
-    def _start(self) -> tuple[Any, int]:
+    def _start(self, threads: int = 1) -> tuple[Any, int]:
         return self._session, self._session.width
 
 

@@ -15,8 +15,7 @@ from comity.model.model import Model
 from comity.text.batch import batches
 
 _MOST_WINDOWS = 15_000
-# The encoder takes every core only for a batch that is larger than this.
-_BATCH_CHARACTERS = 400
+_BATCH_CHARACTERS = 20_000
 
 
 class _Remembering(Encoder):
@@ -27,7 +26,9 @@ class _Remembering(Encoder):
         self._encoder, self._kept, self._windows = encoder, OrderedDict[bytes, Floats](), 0
         self._lock = Lock()
 
-    def encode(self, folded: Sequence[str], *, offsets: bool = False, only: Mask | None = None) -> Encoded:
+    def encode(
+        self, folded: Sequence[str], *, offsets: bool = False, only: Mask | None = None, cores: int = 1
+    ) -> Encoded:
         with self._lock:
             found = self._windows_of(folded)
         return Encoded([], np.cumsum([0, *map(len, found[:-1])]), np.concatenate(found), [])
@@ -36,7 +37,7 @@ class _Remembering(Encoder):
         keys = {text: blake2b(text.encode(), digest_size=12).digest() for text in folded}
         new = sorted((text for text, key in keys.items() if key not in self._kept), key=len)
         for batch in batches(new, _BATCH_CHARACTERS):
-            encoded = self._encoder.encode(batch)
+            encoded = self._encoder.encode(batch, cores=1)
             self._windows += len(encoded.features)
             for text, windows in zip(batch, np.split(encoded.features, encoded.firsts[1:]), strict=True):
                 self._kept[keys[text]] = windows.copy()
