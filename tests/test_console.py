@@ -15,7 +15,9 @@ from serving import INSULT, client, until
 from comity.review.decisions import Decision
 from comity.review.feedback import keep_feedback
 from comity.server import console
+from comity.server.console import volume
 from comity.store import users
+from comity.store.database import Store
 from comity.store.schema import messages
 from comity.store.schema_users import invitations, logins
 
@@ -240,6 +242,26 @@ def test_the_overview_counts_what_people_decided(database, server):
         connection.execute(messages.delete().where(messages.c.channel == "another"))
     server.say("good night", "f")
     until(lambda: overview(hours=720)["volume"] == [6, 4])
+
+
+def test_two_servers_count_each_message_once(database, server):
+    server.post([{"author": "ann", "text": INSULT}, {"author": "bob", "text": "hello"}])
+    with Store() as store:
+
+        def overtaken():
+            del store.write
+            volume.count_new(server.store)
+            server.say("good night")
+            return store.write()
+
+        store.write = overtaken
+        volume.count_new(store)
+        with store.read() as connection:
+            for step in (volume.MINUTE, volume.HOUR):
+                _, said, flagged = zip(
+                    *volume.series(connection, "", step, (int(time.time()) // step - 2) * step), strict=True
+                )
+                assert (sum(said), sum(flagged)) == (len(connection.execute(messages.select()).all()), 1)
 
 
 def test_feedback_is_a_miss_only_if_the_comment_is_not_flagged(database, server):

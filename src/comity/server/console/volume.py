@@ -1,7 +1,7 @@
 """Counting stored messages by the minute and by the hour."""
 
 import time
-from collections import defaultdict
+from typing import Any
 
 from sqlalchemy import BigInteger, Connection, cast, func, select
 
@@ -12,35 +12,49 @@ from comity.store.schema_volumes import volumes
 MINUTE, HOUR = 60, 3600
 _KEPT_SECONDS = {MINUTE: 2 * HOUR, HOUR: 31 * 24 * HOUR}
 _AT_ONCE = 20_000
-_COUNTED = select(func.coalesce(func.max(volumes.c.newest), 0)).scalar_subquery()
-_NEW = select(messages.c.id, messages.c.channel, messages.c.received, messages.c.flagged).where(
-    messages.c.id > _COUNTED
-)
+_COUNTED = select(func.coalesce(func.max(volumes.c.newest), 0))
 
 
 def count_new(store: Store) -> None:
     """Count some or, on a server that keeps up, all of the messages that have come since the last call."""
-    with store.read() as connection:
-        if not connection.execute(_NEW.limit(1)).first():
-            return
-    with store.write() as connection:
-        found = defaultdict[tuple[int, int, str], dict[str, int]](lambda: {"messages": 0, "flagged": 0})
-        for row in connection.execute(_NEW.order_by(messages.c.id).limit(_AT_ONCE)):
-            for step in _KEPT_SECONDS:
-                counts = found[step, int(row.received) // step * step, row.channel]
-                counts["messages"] += 1
-                counts["flagged"] += row.flagged
-                counts["newest"] = row.id
-        # Before the new counts, whose `newest` must stay however old they are.
-        for step, kept in _KEPT_SECONDS.items() if found else ():
-            old = volumes.c.step == step, volumes.c.start < int(time.time()) - kept
-            connection.execute(volumes.delete().where(*old))
-        added = upsert(connection, volumes)
-        sums = {name: volumes.c[name] + added.excluded[name] for name in ("messages", "flagged")}
-        changes = {"newest": added.excluded.newest, **sums}
-        keys = "step", "start", "channel"
-        if rows := [dict(zip(keys, key, strict=True)) | counts for key, counts in found.items()]:
-            connection.execute(added.on_conflict_do_update(index_elements=keys, set_=changes), rows)
+    while True:
+        with store.read() as connection:
+            counted = connection.execute(_COUNTED).scalar_one()
+            totals = [row for step in _KEPT_SECONDS for row in _totals(connection, step, counted)]
+        if not totals:
+            return None
+        with store.write() as connection:
+            # Otherwise another thread or server has counted some of them meanwhile.
+            if connection.scalar(_COUNTED) == counted:
+                return _add(connection, totals)
+
+
+def _totals(connection: Connection, step: int, after: int) -> list[dict[str, Any]]:
+    # PostgreSQL's cast rounds, and on SQLite `floor` would call Python for every row.
+    second = messages.c.received if connection.dialect.name == "sqlite" else func.floor(messages.c.received)
+    start = (cast(second, BigInteger) // step * step).label("start")
+    query = select(start, messages.c.channel, messages.c.id, messages.c.flagged).where(messages.c.id > after)
+    new = query.order_by(messages.c.id).limit(_AT_ONCE).subquery().c
+    totals = select(
+        new.start,
+        new.channel,
+        func.count().label("messages"),
+        func.count().filter(new.flagged).label("flagged"),
+        func.max(new.id).label("newest"),
+    )
+    rows = connection.execute(totals.group_by(new.start, new.channel))
+    return [row._asdict() | {"step": step} for row in rows]
+
+
+def _add(connection: Connection, totals: list[dict[str, Any]]) -> None:
+    # Before the new counts, whose `newest` must stay however old they are.
+    for step, kept in _KEPT_SECONDS.items():
+        old = volumes.c.step == step, volumes.c.start < int(time.time()) - kept
+        connection.execute(volumes.delete().where(*old))
+    added, keys = upsert(connection, volumes), ("step", "start", "channel")
+    sums = {name: volumes.c[name] + added.excluded[name] for name in ("messages", "flagged")}
+    changes = {"newest": added.excluded.newest, **sums}
+    connection.execute(added.on_conflict_do_update(index_elements=keys, set_=changes), totals)
 
 
 def series(connection: Connection, channel: str, step: int, since: int) -> list[tuple[int, int, int]]:
