@@ -1,5 +1,6 @@
 """Chat, the queue, decisions, terms and rules through the server, on each kind of database."""
 
+import shutil
 import time
 from concurrent.futures import ThreadPoolExecutor
 
@@ -7,8 +8,11 @@ import pytest
 from chatting import noise
 from serving import INSULT, until
 
+from comity.model import folder
 from comity.review import decisions
+from comity.review.communities import Communities
 from comity.review.desk import Desk
+from comity.store.database import Store
 
 pytestmark = pytest.mark.usefixtures("database")
 PENALTIES = "preset = 'twitch'\n[norms.harassment]\naction = 'penalty'"
@@ -213,3 +217,13 @@ def test_events_tell_of_items_as_they_change(server):
         ("examplefox", "pending"),
         ("examplefox", "decided"),
     ]
+
+
+def test_a_server_keeps_its_model_when_the_folder_changes(tmp_path):
+    path = shutil.copytree(folder.DEFAULT, tmp_path / "model")
+    with Store() as store:
+        communities = Communities(store, None, path, "fast")
+        manifest = path / folder.MANIFEST
+        manifest.write_text(manifest.read_text().replace(communities.model.version, "retrained"))
+        assert folder.load(path).version == "retrained"
+        assert communities.moderator("examplefox").model is communities.model

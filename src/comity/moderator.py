@@ -19,6 +19,7 @@ from comity.model import folder as model_folder
 from comity.model.arrays import Floats
 from comity.model.devices import Device, on_device
 from comity.model.explain import Question, ablate
+from comity.model.model import Model
 from comity.model.scorer import Effort, Scorer
 from comity.reasons import reason_for, spans_for, with_findings
 from comity.rules.norms import CHANNEL_NORMS, check_norm
@@ -42,7 +43,7 @@ class Moderator:
     """Judges texts. One instance can serve many threads.
 
     :param rules: a preset's name or the path of a rules file.
-    :param model: a model folder. By default, the model that ships with Comity.
+    :param model: a model folder, or a loaded model. By default, the one that ships with Comity.
     :param effort: `fast` is the screen alone, `full` always runs the encoder, `auto` lets the screen decide.
     :param lexicon: a JSON file from `comity lexicon export`. By default, the terms in `COMITY_HOME`.
     :param device: `cuda` runs the encoder on an NVIDIA GPU.
@@ -51,12 +52,12 @@ class Moderator:
     def __init__(
         self,
         rules: str | Path | Rules = "comments",
-        model: str | Path | None = None,
+        model: str | Path | Model | None = None,
         effort: Effort = "auto",
         lexicon: str | Path | Lexicon | None = None,
         device: Device = "cpu",
     ) -> None:
-        self.model = on_device(model_folder.load(model), device)
+        self.model = on_device(model if isinstance(model, Model) else model_folder.load(model), device)
         self.model_version = self.model.version
         self.score_names = self.model.names
         self.risk = self.model.risk or model_folder.load_risk()

@@ -60,13 +60,14 @@ class Communities:
     """
 
     def __init__(self, store: Store, rules: str | None, model: Path | None, effort: Effort) -> None:
-        self._store, self._model, self.effort = store, model, effort
+        self._store, self.effort = store, effort
+        #: Loaded once: its folder may be retrained while corrections that were fitted to it are in use.
         self.model = model_folder.load(model)
         self.base = base_of(self.model, effort)
         self.default_rules = rules
         #: All that an item or a term can be said to break.
         self.norms = (*self.model.names, *CHANNEL_NORMS)
-        self._from_options = Moderator(rules, model, effort, Lexicon()).rules if rules else None
+        self._from_options = Moderator(rules, self.model, effort, Lexicon()).rules if rules else None
         self._stored = _Stored()
         self._built: dict[object, Moderator] = {}
         self._moderators: dict[str, Moderator] = {}
@@ -168,8 +169,8 @@ class Communities:
 
     def _with(self, rules: Rules, lexicon: Lexicon, version: Version | None) -> Moderator:
         if version:
-            return CorrectedModerator(rules, self._model, self.effort, lexicon, version.correction)
-        return Moderator(rules, self._model, self.effort, lexicon)
+            return CorrectedModerator(rules, self.model, self.effort, lexicon, version.correction)
+        return Moderator(rules, self.model, self.effort, lexicon)
 
 
 def _in_force(rules: dict[str, str | None], name: str) -> str | None:

@@ -4,7 +4,6 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, fields, replace
 from io import BytesIO
 from itertools import compress
-from pathlib import Path
 
 import numpy as np
 
@@ -101,7 +100,7 @@ class CorrectedModerator(Moderator):
     """A threshold that the rules set still stands."""
 
     def __init__(
-        self, rules: Rules, model: Path | None, effort: Effort, lexicon: Lexicon, correction: Correction
+        self, rules: Rules, model: Model, effort: Effort, lexicon: Lexicon, correction: Correction
     ) -> None:
         super().__init__(rules, model, effort, lexicon)
         for name, threshold in zip(correction.names, correction.thresholds.tolist(), strict=True):
