@@ -13,7 +13,7 @@ from comity.store.schema_annotation import annotations
 
 # A wave's item shows and acts on this many messages. Further ones start another.
 MOST_IN_AN_ITEM = 1000
-# Merging deletes an item with its labels, its undone decisions and any lifts that are yet to be sent.
+# An item that someone has worked on is not merged into a wave.
 _UNTOUCHED = and_(
     items.c.state == "pending",
     ~items.c.relabelled,
@@ -86,7 +86,23 @@ def move(connection: Connection, moving: Sequence[Row[Any]], item_id: int) -> li
     connection.execute(
         messages.update().where(messages.c.id.in_([m.id for m in moving])).values(item_id=item_id)
     )
-    return recount(connection, {item_id, *(message.item_id for message in moving if message.item_id)})
+    left = {message.item_id for message in moving if message.item_id}
+    if left:
+        _inherit(connection, item_id, left)
+    return recount(connection, {item_id, *left})
+
+
+def _inherit(connection: Connection, item_id: int, left: set[int]) -> None:
+    """Take over emptied items' undone decisions, on which lifts may wait, and their annotations."""
+    holding = exists().where(messages.c.item_id == items.c.id)
+    emptied = connection.scalars(select(items.c.id).where(items.c.id.in_(left), ~holding)).all()
+    undone = decisions.c.item_id.in_(emptied), decisions.c.undone.is_not(None)
+    connection.execute(decisions.update().where(*undone).values(item_id=item_id))
+    # An item's annotations are all of one message. Its own stay, or else it gets the fullest set.
+    owner = annotations.c.item_id
+    annotated = select(owner).where(owner.in_([item_id, *emptied])).group_by(owner)
+    if kept := connection.scalar(annotated.order_by(owner != item_id, func.count().desc(), owner).limit(1)):
+        connection.execute(annotations.update().where(owner == kept).values(item_id=item_id))
 
 
 def recount(connection: Connection, item_ids: Iterable[int]) -> list[int]:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from sqlalchemy import Connection, Row, Select, exists, select
+from sqlalchemy import Connection, Row, Select, select
 
 from comity.review import decisions, items
 from comity.review.decisions import Decision
@@ -42,24 +42,16 @@ def settle(
         item_id = first.id
     else:
         norms = [norm for row in chosen for norm in row.verdict["violations"]]
-        # Only `join` may empty an item.
-        loose = messages.update().where(messages.c.id == chosen[0].id).values(item_id=None)
         reason = reason or (first and first.reason) or "implicit"
-        item_id = items.new_item(
-            connection, connection.execute(loose.returning(messages)).one(), reason, norms
-        )
+        item_id = items.new_item(connection, chosen[0], reason, norms)
         join(connection, changes, chosen, item_id)
     changes.items.add(item_id)
     return decisions.record(desk, connection, item_id, decision)[0]
 
 
 def join(connection: Connection, changes: Changes, chosen: Sequence[Row[Any]], item_id: int) -> None:
-    """An item that is left empty is deleted. Its undone decisions move too, since lifts may wait on them."""
-    left, made = {row.item_id for row in chosen if row.item_id}, schema.decisions
-    staying = exists().where(
-        messages.c.item_id == made.c.item_id, messages.c.id.not_in([m.id for m in chosen])
-    )
-    connection.execute(made.update().where(made.c.item_id.in_(left), ~staying).values(item_id=item_id))
+    """Move messages to an item, and note which items change and which are merged into it."""
+    left = {row.item_id for row in chosen if row.item_id}
     items.move(connection, chosen, item_id)
     remaining = set(connection.scalars(select(_ITEM.id).where(_ITEM.id.in_(left))))
     changes.items.update(remaining, [item_id])
