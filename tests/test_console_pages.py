@@ -46,6 +46,7 @@ def test_a_moderator_is_invited_and_then_removed(server, visit):
     click(owner, "Invite")
     click(owner, "Make a link")
     link = owner.get_by_role("textbox", name="Invitation link").input_value()
+    expect(owner.get_by_role("dialog")).to_contain_text("opens only on this computer")
     moderator = visit(server, link.partition("#/")[2], name=None)
     enter(moderator, "mod_one")
     expect(moderator.get_by_text("All clear")).to_be_visible()

@@ -164,3 +164,21 @@ def test_the_queue_says_whom_a_decision_reaches_and_what_became_of_it(live, visi
     press(detail, "Send again")
     expect(detail).to_contain_text("5 done")
     assert len(live.settle()) == 5
+
+
+def test_the_console_says_when_nothing_is_sent(live, visit):
+    live.connect(acting=False).say("ann", "beetroot")
+    page = visit(live.server)
+    expect(page.get_by_role("article", name="Item")).to_contain_text("Watching only")
+    page.keyboard.press("r")
+    expect(page.locator("#toasts")).to_contain_text("Only recorded (removal)")
+    page.keyboard.press("d")
+    expect(page.get_by_role("listbox", name="Items")).to_contain_text("Only recorded (removal) by")
+
+    TokenFile("twitch").delete()
+    page.evaluate("location.hash = '#/channels'")
+    page.get_by_role("checkbox", name="Carry out moderators' decisions").click()
+    expect(page.get_by_role("dialog")).to_contain_text("until a moderator is logged in to Twitch")
+    press(page.get_by_role("dialog"), "Start acting")
+    until(lambda: live.status()["acting"])
+    assert not live.decide("bob", "remove")["only_recorded"]

@@ -263,6 +263,18 @@ def test_the_echo_of_an_action_is_no_label_even_if_the_connector_reports_it(live
     assert live.decisions() == [("timeout", "moderator")]
 
 
+def test_a_warning_on_youtube_deletes_the_message_and_is_no_failure(live, monkeypatch):
+    with fake_youtube.running(monkeypatch) as youtube:
+        youtube.log_in()
+        said = youtube.chat.say("beetroot", "ann")
+        live.call("PUT", "/rules", {"channel": CHANNEL, "text": RULES})
+        live.call("POST", "/live", {"platform": "youtube", "target": VIDEO, "channel": CHANNEL})
+        live.set(acting=True)
+        item = live.server.decide(live.wait_stored(said)["item"], "warn")["item"]
+        assert live.states(item) == ["done", "skipped"]
+        assert live.call("GET", "/live")[0]["failed"] == 0 and live.status()["unsent"] == []
+
+
 def test_youtube_history_is_queued_but_never_acted_on(live, monkeypatch):
     with fake_youtube.running(monkeypatch) as youtube:
         youtube.log_in()

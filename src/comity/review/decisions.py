@@ -41,7 +41,8 @@ class Decision:
 def decide(desk: Desk, item_id: int, decision: Decision) -> dict[str, Any]:
     """Of two moderators who decide one item, the second gets a `Conflict`."""
     with desk.store.write() as connection:
-        row, _ = record(desk, connection, item_id, decision)
+        made, _ = record(desk, connection, item_id, decision)
+        row = connection.execute(queue.SHOWN_DECISIONS.where(decisions.c.id == made.id)).one()
     desk.rulings.apply([item_id])
     queue.announce(desk, [item_id])
     return queue.as_json(row)

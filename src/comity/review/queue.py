@@ -5,16 +5,28 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from sqlalchemy import ColumnElement, Connection, Row, func, select, true, tuple_
+from sqlalchemy import ColumnElement, Connection, Row, and_, exists, func, select, true, tuple_
 
 from comity.errors import NotFound
 from comity.review.desk import Desk
 from comity.review.events import Changes
 from comity.store import messages as stored
 from comity.store.schema import decisions, items, messages
+from comity.store.schema_live import actions
 
 STANDING = decisions.c.undone.is_(None)
 _MESSAGES_SHOWN = 200
+_FROM_PLATFORM = messages.c.source.not_in(("api", "feedback"))
+#: Decisions, each with whether it is a moderator's on a platform's chat that asked nothing of the platform.
+SHOWN_DECISIONS = select(
+    decisions,
+    and_(
+        decisions.c.source == "moderator",
+        decisions.c.action != "approve",
+        ~exists().where(actions.c.decision_id == decisions.c.id),
+        exists().where(messages.c.item_id == decisions.c.item_id, _FROM_PLATFORM),
+    ).label("only_recorded"),
+)
 
 
 @dataclass(frozen=True)
@@ -113,14 +125,15 @@ def shown_messages(connection: Connection, item_ids: Iterable[int]) -> list[Row[
 
 
 def as_json(decision: Row[Any]) -> dict[str, Any]:
-    keys = "id", "action", "seconds", "actor", "source", "created"
+    """:param decision: a row of `SHOWN_DECISIONS`."""
+    keys = "id", "action", "seconds", "actor", "source", "created", "only_recorded"
     return {key: getattr(decision, key) for key in keys} | {"item": decision.item_id}
 
 
 def _summaries(connection: Connection, rows: Iterable[Row[Any]]) -> list[dict[str, Any]]:
     ids = [row.id for row in rows]
     shown = {row.item_id: row for row in shown_messages(connection, ids)}
-    standing = connection.execute(select(decisions).where(decisions.c.item_id.in_(ids), STANDING))
+    standing = connection.execute(SHOWN_DECISIONS.where(decisions.c.item_id.in_(ids), STANDING))
     decided = {row.item_id: as_json(row) for row in standing}
     return [
         {

@@ -28,6 +28,7 @@ State = Literal[
     "cancelled",
     "spared",  # by a bulk action
     "protected",
+    "skipped",  # since the platform has no such thing
     "theirs",  # taken on the platform
 ]
 OPEN: tuple[State, ...] = ("waiting", "sending")

@@ -93,8 +93,8 @@ def _phrases(connection: Connection, channel: str) -> list[Json]:
 def _recent(connection: Connection, channel: str) -> list[Json]:
     """The newest decisions that had actions, each with how many of those are in each state."""
     acted = select(actions.c.id).where(actions.c.decision_id == decisions.c.id).exists()
-    newest = select(decisions).where(decisions.c.channel == channel, acted).order_by(decisions.c.id.desc())
-    rows = connection.execute(newest.limit(_SHOWN)).all()
+    newest = queue.SHOWN_DECISIONS.where(decisions.c.channel == channel, acted)
+    rows = connection.execute(newest.order_by(decisions.c.id.desc()).limit(_SHOWN)).all()
     said = {row.item_id: row for row in queue.shown_messages(connection, [row.item_id for row in rows])}
     parts = actions.c.decision_id, actions.c.lift, actions.c.state, actions.c.note
     counted = select(*parts, func.count()).where(actions.c.decision_id.in_([row.id for row in rows]))

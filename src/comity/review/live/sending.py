@@ -109,6 +109,8 @@ def _needless(connection: Connection, link: Row[Any], row: Row[Any], message: Ro
         return {"state": "protected", "note": "Spared: the author now helps to run the channel."}
     if row.kind == "delete":
         return {}
+    if row.kind == "warn" and link.platform == "youtube":
+        return {"state": "skipped", "note": "YouTube has no warnings, so the message is only deleted."}
     if not message.author_id:
         return {"state": "failed", "note": "The platform gave no id for this author."}
     if other := accounts.cover(accounts.record_of(connection, link, message.account), row, message):

@@ -77,6 +77,7 @@ class DecisionOut(BaseModel):
     actor: str
     source: Source
     created: float
+    only_recorded: bool
 
 
 class ItemOut(BaseModel):

@@ -30,6 +30,7 @@ function causes({ action, others, signals, score }) {
 export function actingCard(live, loggedIn, { isOwner, change }) {
   const { channel, acting, automatic, spike, norms } = live;
   const patch = (values) => api.patch(`v1/live/${channel}`, values);
+  const noLogin = () => !loggedIn && h("p.notice.warn", `Nothing can be sent until a moderator is logged in to ${PLATFORMS[live.platform]}.`);
   const box = (label, checked, disabled, set) =>
     h("input", { type: "checkbox", "aria-label": label, checked, disabled: disabled || !isOwner, onchange: ({ target }) => change(() => set(target.checked)) });
 
@@ -37,7 +38,7 @@ export function actingCard(live, loggedIn, { isOwner, change }) {
     if (!on) return patch({ acting: false });
     const more = automatic.length ? `These also act with no moderator: ${automatic.map(normName).join(", ")}.` : "Nothing is automatic until you tick a norm.";
     const about = h("p", `From now on, decisions in the queue delete messages and punish people on ${PLATFORMS[live.platform]}. ${more}`);
-    return ask(`Act in ${channel}?`, about, { label: "Start acting", submit: () => patch({ acting: true }) });
+    return ask(`Act in ${channel}?`, [about, noLogin()], { label: "Start acting", submit: () => patch({ acting: true }) });
   }
 
   function row(one) {
@@ -63,7 +64,7 @@ export function actingCard(live, loggedIn, { isOwner, change }) {
     "Acting",
     !isOwner && h("span.soft", "Only an owner can change this"),
     h("label.check", box("Carry out moderators' decisions", acting, false, switchActing), h("strong", "Carry out moderators' decisions")),
-    acting && !loggedIn && h("p.notice.warn", `Nothing can be sent until a moderator is logged in to ${PLATFORMS[live.platform]}.`),
+    acting && noLogin(),
     h("p.soft", "Each norm's action is proposed in the queue. With Automatic, it is taken at once when the cause is sure. The broadcaster and moderators are never touched."),
     h("ul.norm-actions", norms.map(row)),
     h("p.row", "Stop and sound an alarm past", limit, "accounts a minute."),

@@ -22,6 +22,7 @@ const STATES = {
   cancelled: ["cancelled"],
   spared: ["spared"],
   protected: ["spared"],
+  skipped: ["skipped"],
 };
 const KINDS = { delete: "delete", remove: "delete", warn: "warn", timeout: "time out", ban: "ban" };
 

@@ -8,18 +8,22 @@ import { toast } from "../lib/toast.js";
 import { day, number } from "../lib/words.js";
 import { auditLog } from "./audit.js";
 
-function showSecret(title, secret, advice) {
+const LOOPBACK = /^(localhost|127(\.\d+){3}|0\.0\.0\.0|\[::1\])$/;
+const ONLY_HERE = "This link opens only on this computer. For someone elsewhere, first follow “HTTPS for remote moderators” in docs/server.md, and invite them from that address.";
+
+function showSecret(title, secret, advice, warning) {
   const shown = h("input.grow", { readonly: true, value: secret, "aria-label": title, onfocus: () => shown.select() });
   // A page that did not come by HTTPS has no clipboard.
   const copy = navigator.clipboard && button("Copy", () => navigator.clipboard.writeText(secret).then(() => fill(copy, "Copied")), "primary");
-  return tell(title, h("p", advice), h(".row", shown, copy));
+  return tell(title, h("p", advice), h(".row", shown, copy), warning && h("p.notice.warn", warning));
 }
 
 async function invite() {
   const roles = select({ name: "role" }, [["moderator", "Moderator"], ["owner", "Owner"]]);
   const content = field("Role", roles, "A moderator decides items and terms. An owner also saves rules and sees this page.");
   const made = await ask("Invite someone", content, { label: "Make a link", submit: (values) => api.post("console/invitations", values) });
-  if (made) await showSecret("Invitation link", new URL(`#/join/${made.token}`, location).href, "Send it to one person. It works once, within a week.");
+  const warning = LOOPBACK.test(location.hostname) && ONLY_HERE;
+  if (made) await showSecret("Invitation link", new URL(`#/join/${made.token}`, location).href, "Send it to one person. It works once, within a week.", warning);
 }
 
 async function addKey(scopes) {
