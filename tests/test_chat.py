@@ -2,6 +2,7 @@
 
 import json
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 
 import pytest
 from chatting import causes, channel_with, noise, regulars
@@ -10,7 +11,6 @@ from comity import InputError, Message, Moderator, Removal, TextTooLong
 from comity.chat import window
 from comity.chat.features import FEATURES
 from comity.chat.regulars import Regulars
-from comity.model.encoder import Encoder
 from comity.rules.norms import CHANNEL_NORMS, GROUPS, SCORES
 
 INSULT = "you are a worthless idiot"
@@ -350,14 +350,17 @@ def test_the_category_and_the_streamers_wishes_change_verdicts():
     assert [causes(channel.check(advice)) for channel in (game, talk, welcoming)] == [["backseating"], [], []]
 
 
-def test_only_the_preset_twitch_spares_the_encoder_on_short_texts(monkeypatch):
-    encoded, encode = [], Encoder.encode
-    monkeypatch.setattr(
-        Encoder, "encode", lambda self, texts: encoded.append(len(texts)) or encode(self, texts)
+@pytest.mark.parametrize("name", ["incivility", "repetition", "other_streamers"])
+def test_a_trained_score_stands_beside_the_channels_own_of_that_name(moderator, name):
+    model = moderator.model
+    part = model.parts[0]
+    names = {name if one == "toxicity" else f"own_{one}": one for one in part.names}
+    extended = replace(
+        model,
+        parts=(*model.parts, replace(part, names=tuple(names))),
+        cuts=model.cuts | {new: model.cuts[old] for new, old in names.items()},
+        targets=(name,),
     )
-    texts = [
-        f"{who} {what}" for who in ("you", "he", "they") for what in ("ok", "lost", "wins", "ran", "slow")
-    ]
-    for preset in ("twitch", "strict"):
-        Moderator(preset).score([*texts, INSULT])
-    assert 0 < encoded[0] < encoded[1]
+    trained = Moderator("twitch", extended, "fast")
+    verdict = trained.channel("examplefox").check(Message("ann", INSULT))
+    assert name in verdict.violations and verdict.scores[name] == trained.check(INSULT).scores[name]

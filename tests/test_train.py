@@ -320,7 +320,3 @@ def test_a_gzipped_table_is_not_taken_for_chat(comity):
 
 def test_two_tables_are_refused_as_such(run):
     assert "there are 2 files" in run("more.csv", "--label", "label").err
-
-
-def test_a_score_that_live_chat_would_hide_gets_a_warning(run):
-    assert "live chat measures its own incivility" in run("--score", "incivility", "-k", 0).err

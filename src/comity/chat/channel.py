@@ -6,7 +6,7 @@ from threading import Lock
 from comity.chat.batch import judge_chat
 from comity.chat.context import Context, Seen
 from comity.chat.penalties import Penalties, is_own_self_harm, urgency
-from comity.chat.setting import Judge, Setting
+from comity.chat.setting import Judge, Setting, set_measured
 from comity.chat.verdict import ChatVerdict
 from comity.errors import InputError
 from comity.message import Message, Removal
@@ -121,8 +121,9 @@ class Channel:
 def _causes(seen: Seen) -> list[Cause]:
     """Score `incivility`, which is the cause where the risk is high and there is no other."""
     scores, norms = seen.scores, seen.setting.rules.norms
-    scores["incivility"] = 0.0 if seen.causes else seen.risk
-    if scores["incivility"] >= seen.setting.thresholds["incivility"] and "incivility" in norms:
+    unexplained = 0.0 if seen.causes else seen.risk
+    set_measured(scores, "incivility", unexplained)
+    if unexplained >= seen.setting.thresholds["incivility"] and "incivility" in norms:
         # The catch-all must not bring back a norm that the channel has switched off.
         off = (score for name, score in scores.items() if name not in norms and name not in _NO_NORMS)
         if max(off, default=0) < 0.5 and scores["repetition"] < 0.5:

@@ -6,7 +6,7 @@ from threading import Lock
 
 from comity.chat import features, learned, signals
 from comity.chat.precedents import Precedents
-from comity.chat.setting import Reading, Setting
+from comity.chat.setting import Reading, Setting, set_measured
 from comity.chat.shape import Shape
 from comity.chat.tallies import refreshed
 from comity.chat.target import target_of
@@ -87,7 +87,8 @@ class Context:
             numbers += features.of_chat(line, len(own), repeats, wave is not None, others, sore)
             numbers += self._precedents.see(line)
             read = learned.newest_input(setting.judge, window, setting.category)
-        scores["repetition"], repeated = signals.strength(measures, setting)
+        strength, repeated = signals.strength(measures, setting)
+        set_measured(scores, "repetition", strength)
         if wave and "waves" not in setting.rules.signals:
             wave = None
         return Seen(setting, line, alone, scores, causes + repeated, spans, target, wave, numbers, read)

@@ -142,7 +142,8 @@ class Setting:
         causes += dict.fromkeys(self.knowledge.cause(match.term) for match in matches)
         if "other_streamers" in self.rules.norms:
             named = self.names.streamers(folded)
-            scores["other_streamers"], matches = float(bool(named)), matches + named
+            matches = matches + named
+            set_measured(scores, "other_streamers", float(bool(named)))
             for name in dict.fromkeys(match.term.term for match in named):
                 causes.append(Cause("other_streamers", "signal", "streamers", f"the streamer {name}"))
         if "language" in self.rules.norms:
@@ -153,6 +154,11 @@ class Setting:
                     Cause("language", "signal", "languages", LANGUAGES.get(code, "another language"))
                 )
         return spans_for(folder.fold(reading.text), {match[:2]: 1.0 for match in matches}) if matches else []
+
+
+def set_measured(scores: dict[str, float], norm: str, measured: float) -> None:
+    """Set a score that a channel measures. If the user has trained one of that name, the higher stands."""
+    scores[norm] = max(measured, scores[norm]) if norm in scores else measured
 
 
 @lru_cache(maxsize=4096)

@@ -11,7 +11,6 @@ from comity.cli.options import LabelOption, ModelOption, PositiveOption, TextCol
 from comity.cli.progress import progress_bar
 from comity.cli.terminal import inert, stderr, stdout
 from comity.errors import InputError
-from comity.rules.norms import CHANNEL_NORMS
 
 if TYPE_CHECKING:
     from comity.training.train import Trained
@@ -42,7 +41,7 @@ def train(
     files: Annotated[
         list[Path],
         typer.Argument(
-            metavar="FILE...",
+            metavar="FILE",
             help="A table of labels or the Personal Attacks folder. Or chat logs, events files and folders.",
         ),
     ],
@@ -106,11 +105,6 @@ def train(
     base, user = folder.load(model), storage.load_user()
     start = Lexicon(read_terms(lexicon, base.folder(), abusive_only=False)) if lexicon else None
     examples = examples_from(files[0], text, label, positive, group)
-    if score in CHANNEL_NORMS:
-        stderr.print(
-            f"Warning: live chat measures its own {score}, which hides this score there. "
-            "Another name for --score avoids that."
-        )
     stderr.print(f"Training the score {score} on {len(examples):,} rows with the {backbone} backbone.")
     try:
         with progress_bar() as progress:
