@@ -190,3 +190,8 @@ def test_import_refuses_what_is_no_rules(comity, given, piped, cause):
 def test_check_shows_a_preset_as_it_shows_its_file(comity, preset):
     comity("rules", "init", "--preset", preset)
     assert comity("rules", "check", preset, "--json").out == comity("rules", "check", "--json").out != ""
+
+
+def test_a_file_that_notepad_ended_in_txt_is_named(comity):
+    Path("mine.toml.txt").write_text('preset = "twitch"')
+    assert "'mine.toml.txt'" in comity("check", "hello", "--rules", "mine.toml").err

@@ -22,7 +22,7 @@ from comity.rules.norms import check_term_norm
 
 app = typer.Typer(help="Manage terms, and mine new ones.", no_args_is_help=True, rich_markup_mode=None)
 
-Terms = Annotated[list[str], typer.Argument(metavar="TERM...", help="Words, or phrases in quotes.")]
+Terms = Annotated[list[str], typer.Argument(metavar="TERM", help="Words, or phrases in quotes.")]
 AllOption = Annotated[bool, typer.Option("--all", help="The model's terms as well as yours.")]
 _MEANINGS = {
     "active": "Every text that holds it is flagged.",

@@ -32,9 +32,11 @@ def read_rules(path: Path, model: Model) -> Rules:
 
 def rules_text(path: Path) -> str:
     if not path.is_file():
+        as_saved = f"{path}.txt"
+        renaming = f" There is {as_saved!r}, as Notepad names it. Rename it, or give that name."
         raise InputError(
             f"The rules {str(path)!r} are neither a file nor a preset ({', '.join(PRESETS)})."
-            + did_you_mean(str(path), PRESETS)
+            + (renaming if Path(as_saved).is_file() else did_you_mean(str(path), PRESETS))
         )
     with path.open("rb") as file:
         raw = file.read(MAX_RULES_BYTES + 1)

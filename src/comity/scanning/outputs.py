@@ -1,32 +1,16 @@
-"""Checking where verdicts go, and writing those that come row by row."""
+"""Checking where verdicts go."""
 
 import os
 import sys
 import tempfile
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, BinaryIO, Generic, Protocol
 
 from comity.errors import InputError
-from comity.scanning.columns import Column
-from comity.scanning.values import Encode
-from comity.scanning.writing import Batch, write_lines, write_output
 
 OUTPUT_SUFFIXES = (".jsonl", ".ndjson", ".json", ".csv", ".tsv", ".parquet", ".xlsx")
 REPORT_SUFFIXES = (".html", ".htm")
-
-
-class Fields(Protocol[Batch]):
-    """What to write for a batch, which is never empty: `records` in JSON, and `rows` in the other formats."""
-
-    header: list[str]
-
-    def kinds(self) -> list[type]: ...
-
-    def rows(self, batch: Batch) -> Iterable[list[Any]]: ...
-
-    def records(self, batch: Batch) -> Iterable[dict[str, Any]]: ...
 
 
 def check_target(target: Path, suffixes: Sequence[str], source: Path) -> None:
@@ -46,30 +30,6 @@ def check_target(target: Path, suffixes: Sequence[str], source: Path) -> None:
             pass
     except OSError as error:
         raise InputError(f"Cannot write {target}: {error.strerror}.") from None
-
-
-def write_file(path: Path, fields: Fields[Batch], batches: Iterable[Batch]) -> None:
-    write_output(path, _Turned(fields), batches)
-
-
-def write_json_lines(stream: BinaryIO, fields: Fields[Batch], batches: Iterable[Batch]) -> None:
-    write_lines(stream, _Turned(fields), batches)
-
-
-class _Turned(Generic[Batch]):
-    """Rows as the columns and lines that are written."""
-
-    def __init__(self, fields: Fields[Batch]) -> None:
-        self.header, self._fields = fields.header, fields
-
-    def kinds(self) -> list[type]:
-        return self._fields.kinds()
-
-    def columns(self, batch: Batch) -> list[Column]:
-        return list(zip(*self._fields.rows(batch), strict=True))
-
-    def lines(self, batch: Batch, encode: Encode) -> Iterable[bytes]:
-        return map(encode, self._fields.records(batch))
 
 
 def _is_source(target: Path, source: Path) -> bool:
