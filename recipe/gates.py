@@ -16,8 +16,9 @@ from comity.training.calibration import calibrate
 from recipe.rows import COMMENT_SETS, OWN_DATA, Rows
 
 _ORDINARY = (*COMMENT_SETS, "chat_random", "chat_picked", "written:dev")
-# The share of the encoder's flags that a gate lets through, for long texts and for short ones.
-_KEPT, _KEPT_OF_DANGERS = (0.98, 0.995), (0.995, 0.995)
+# The share of the encoder's flags that a gate lets through, for long texts, short ones and lean rules.
+_KEPT = (0.98, 0.995, 0.97)
+_KEPT_OF_DANGERS = {"threat": (0.99, 0.995, 0.98), "self_harm": (0.995, 0.995, 0.995)}
 _LOWEST_GATE, _HIGHEST_GATE = 0.02, 0.25
 # Toxicity also ranks the harmless texts. At 0.05, dev AUC on Civil Comments falls by another tenth.
 _TOXICITY_GATE = 0.03
@@ -52,6 +53,6 @@ def choose_gates(work: Path, model: Path = folder.DEFAULT) -> None:
 
 def _gates(name: str, of_flagged: Floats) -> Floats:
     if name == "toxicity":
-        return np.full(2, _TOXICITY_GATE, np.float32)
-    kept = np.array(_KEPT_OF_DANGERS if name in ("threat", "self_harm") else _KEPT)
+        return np.full(3, _TOXICITY_GATE, np.float32)
+    kept = np.array(_KEPT_OF_DANGERS.get(name, _KEPT))
     return np.quantile(of_flagged, 1 - kept).clip(_LOWEST_GATE, _HIGHEST_GATE).round(3).astype(np.float32)

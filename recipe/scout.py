@@ -1,6 +1,7 @@
 """Step 9: teach a tiny network to foretell the finished model. Two cores are enough."""
 
 from pathlib import Path
+from random import Random
 
 import numpy as np
 import torch
@@ -15,12 +16,13 @@ from comity.training.backbones.refit import screen_logits
 from comity.training.export import export, recover
 from comity.training.fit_network import Lessons, fit_network, set_ranges, token_ids
 from comity.training.network import Network
-from recipe.augment import pieces
+from recipe.augment import buried, pieces
 from recipe.lessons import draw, material, softened, whole_comments
 from recipe.norms import norm_rows
 from recipe.progress import reporter
 from recipe.rows import COLUMN, COMMENT_SETS, EMPHASIS, Rows
 
+_BURIED = 130_000
 _SIZE, _INNER, _LAYERS, _HEADS = 128, 256, 2, 2
 # How many texts of each kind the finished model scores for the scout, of those that pass the screen.
 _SAMPLES = {
@@ -32,7 +34,7 @@ _SAMPLES = {
 
 
 def train_scout(work: Path, model: Path = folder.DEFAULT) -> None:
-    """Train in three rounds: on the teacher's scores, on the model's, and on those with whole comments."""
+    """Train on the teacher's scores, then on the model's, then add whole comments and buried attacks."""
     torch.manual_seed(0)
     finished, corpus = folder.load(model), Rows.load(work / "corpus.parquet")
     part, random = finished.parts[0], np.random.default_rng(0)
@@ -46,9 +48,12 @@ def train_scout(work: Path, model: Path = folder.DEFAULT) -> None:
     taught = material(corpus, work)
     ids = token_ids(tokenizer, taught.texts)
     fit(Lessons(ids, softened(taught.targets), taught.weights), taught.shares, 2, 2e-3)
-    own = _foretold(part, _sample(finished, corpus, random))
+    texts = _sample(finished, corpus, random)
+    own = _foretold(part, texts)
     fit(own, np.ones(len(own.ids)), 4, 1.2e-3)
-    fit(*_with_comments(own, part, whole_comments(corpus)), 2, 1.5e-3)
+    comments, hidden = _comments(part, whole_comments(corpus)), _buried(part, texts, own)
+    fit(*_mixed((own, 0.8), (comments, 0.8)), 2, 1.5e-3)
+    fit(*_mixed((own, 1), (comments, 0.7), (hidden, 1)), 1, 1.2e-3)
 
     set_ranges(network, [own.ids[at] for at in random.permutation(len(own.ids))[:512]])
     arrays = network.arrays()
@@ -95,20 +100,54 @@ def _foretold(part: Part, texts: list[str]) -> Lessons:
     return Lessons(ids, softened(np.array(scores)), np.tile(EMPHASIS, (len(ids), 1)), marks)
 
 
-def _with_comments(own: Lessons, part: Part, comments: Rows) -> tuple[Lessons, Floats]:
-    """More lessons in toxicity, from the comments that fit a window, and how often an epoch shows each."""
+def _fitting(part: Part, texts: list[str], targets: Floats, weights: Floats) -> Lessons:
+    """Lessons from those of the texts that fit a window. They share one row of weights."""
     tokenizer = part.encoder.load()[1]
-    fits = [len(ids) < tokenizer.truncation["max_length"] for ids in token_ids(tokenizer, comments.texts)]
-    comments = comments.take(np.array(fits))
-    weights = np.zeros_like(comments.labels)
-    weights[:, 0], weights[:, [COLUMN["harassment"], COLUMN["discrimination"]]] = 4, 0.3
-    heated = (sigmoid(screen_logits(part.screen, comments.texts)[:, 0]) > 0.01) | (
-        comments.labels[:, 0] > 0.05
+    ids = token_ids(tokenizer, texts)
+    fit = np.flatnonzero([len(own) < tokenizer.truncation["max_length"] for own in ids])
+    return Lessons([ids[at] for at in fit], targets[fit], np.tile(weights, (len(fit), 1)))
+
+
+def _comments(part: Part, comments: Rows) -> Lessons:
+    """More lessons in toxicity. Of the plainly harmless comments, a third will do."""
+    screened = sigmoid(screen_logits(part.screen, comments.texts)[:, 0])
+    lots = np.random.default_rng(0).random(len(screened))
+    comments = comments.take((screened > 0.01) | (comments.labels[:, 0] > 0.05) | (lots < 0.3))
+    weights = np.zeros_like(EMPHASIS)
+    weights[0], weights[[COLUMN["harassment"], COLUMN["discrimination"]]] = 4, 0.3
+    return _fitting(part, comments.texts, softened(comments.labels.clip(0.001, 0.999)), weights)
+
+
+def _buried(part: Part, texts: list[str], own: Lessons) -> Lessons:
+    """Sentences in harmless text, with their own scores. A fifth are harmless, so burying is no sign."""
+    random, generator = Random(0), np.random.default_rng(0)
+    sizes, highest = np.array([len(text.split()) for text in texts]), own.targets.max(axis=1)
+    harmless = [texts[at] for at in np.flatnonzero((highest < 0.2) & (sizes > 8) & (sizes < 45))]
+    breaks = {name: own.targets[:, at] > 0.7 for name, at in COLUMN.items()}
+    chosen = np.concatenate([
+        generator.choice(np.flatnonzero(rows & (sizes > 2) & (sizes < 16)), int(_BURIED * share))
+        for rows, share in (
+            (breaks["harassment"], 0.25),
+            (breaks["discrimination"], 0.25),
+            (breaks["threat"], 0.17),
+            (breaks["self_harm"], 0.05),
+            (own.targets[:, COLUMN["nsfw"] :].max(axis=1) > 0.7, 0.08),
+            (highest < 0.35, 0.2),
+        )
+    ])  # fmt: skip
+    # People who rate a whole comment's toxicity do weigh how much of it is rude.
+    weights = np.append(0.1, EMPHASIS[1:]).astype(np.float32)
+    return _fitting(
+        part, [buried(texts[at], harmless, random) for at in chosen], own.targets[chosen], weights
     )
+
+
+def _mixed(*kinds: tuple[Lessons, float]) -> tuple[Lessons, Floats]:
+    """The lessons together, and how often an epoch shows each. Only the first kind has marks."""
     lessons = Lessons(
-        [*own.ids, *token_ids(tokenizer, comments.texts)],
-        np.vstack([own.targets, softened(comments.labels.clip(0.001, 0.999))]),
-        np.vstack([own.weights, weights]),
-        own.marks,
+        [ids for kind, _ in kinds for ids in kind.ids],
+        np.vstack([kind.targets for kind, _ in kinds]),
+        np.vstack([kind.weights for kind, _ in kinds]),
+        kinds[0][0].marks,
     )
-    return lessons, np.concatenate([np.full(len(own.ids), 0.8), np.where(heated, 1, 0.3)])
+    return lessons, np.concatenate([np.full(len(kind.ids), share) for kind, share in kinds])

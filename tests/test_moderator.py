@@ -10,7 +10,6 @@ import comity
 from comity import ComityError, InputError, Moderator, Span, TextTooLong
 from comity.lexicon import storage
 from comity.lexicon.terms import Term
-from comity.model.encoder import Encoder
 from comity.rules.norms import SCORES
 from comity.text.limits import MAX_TEXT_BYTES
 
@@ -41,14 +40,6 @@ def test_every_effort_tells_an_insult_from_thanks(effort):
     for verdict in (insult, kind):
         assert tuple(verdict.scores) == moderator.score_names == SCORES
         assert all(0 <= score <= 1 for score in verdict.scores.values())
-
-
-@pytest.mark.parametrize(("effort", "encoded"), [("fast", []), ("auto", [INSULT]), ("full", [INSULT, "hi"])])
-def test_the_effort_decides_which_texts_reach_the_encoder(monkeypatch, effort, encoded):
-    seen, encode = [], Encoder.encode
-    monkeypatch.setattr(Encoder, "encode", lambda self, texts: seen.extend(texts) or encode(self, texts))
-    Moderator(effort=effort).score([INSULT, "hi", INSULT])
-    assert sorted(seen) == sorted(encoded)
 
 
 @pytest.mark.parametrize("effort", EFFORTS)

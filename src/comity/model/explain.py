@@ -26,7 +26,7 @@ _SEEN_BY_SCOUT = 0.2
 
 @dataclass(frozen=True)
 class Question:
-    """Which words of `folded` carry `score`, which is `value`? `terms` are the ranges that the lexicon matched."""
+    """Which words of `folded` carry `score`, which is `value`? The lexicon matched the ranges `terms`."""
 
     folded: str
     score: str

@@ -52,10 +52,10 @@ class Gates:
 
 
 def _scout_gates(names: tuple[str, ...], own: Floats, watched: Mapping[str, float], lean: bool) -> Floats:
-    gates = np.full_like(own, np.inf if lean else logit(np.array(_UNWATCHED_SCOUT)))
+    gates = np.full((2, len(names)), np.inf if lean else logit(np.array(_UNWATCHED_SCOUT)), np.float32)
     for at, name in enumerate(names):
         if name in watched:
-            gates[:, at] = logit(np.minimum(own[0, at] if lean else own[:, at], watched[name] / 2))
+            gates[:, at] = logit(np.minimum(own[2, at] if lean else own[:2, at], watched[name] / 2))
     return gates
 
 

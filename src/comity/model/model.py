@@ -47,8 +47,8 @@ class Heads:
 class Scout:
     """A tiny encoder, with heads that foretell a part's logits window by window.
 
-    :param gates: for each score, the value from which the part's own encoder must read a window. The second
-        row is for short texts, which are cheap to read.
+    :param gates: for each score, the value from which the part's own encoder must read a window. Its rows
+        are for long texts, for short ones, which are cheap to read, and for lean rules.
     """
 
     encoder: Encoder

@@ -119,7 +119,7 @@ def _with_scout(part: Part, folded: Sequence[str], screened: Floats, gates: Floa
     logits = part.scout.heads.blended(seen, np.zeros(len(folded), bool), screened)
     doubtful = (logits >= gates.repeat(seen.sizes, axis=0)).any(axis=1)
     if doubtful.any():
-        chosen = np.logical_or.reduceat(doubtful, seen.firsts)
+        chosen = np.asarray(np.logical_or.reduceat(doubtful, seen.firsts))
         texts, only = list(compress(folded, chosen)), doubtful[chosen.repeat(seen.sizes)]
         read = part.encoder.encode(texts, only=only)
         logits[doubtful] = part.heads.blended(read, part.heads.split.found_in(texts), screened[chosen])[only]

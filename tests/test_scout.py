@@ -1,0 +1,120 @@
+"""What the screen, the scout and the encoder each read."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from comity import Moderator
+from comity.model import folder
+from comity.model.encoder import Encoder
+from comity.model.scorer import Scorer
+from comity.review.learning.stored import base_of
+
+INSULT = "you are a stupid idiot"
+CALM = "The bridge opened in 1932, and the article should give a source for the length of its main span. "
+THREAT = "I will find you and kill you."
+
+
+@pytest.fixture
+def windows(monkeypatch):
+    """How many windows the default model's scout and encoder have run."""
+    part, encode, counts = folder.load().parts[0], Encoder.encode, {"scout": 0, "encoder": 0}
+
+    def counting(self, folded, **options):
+        encoded = encode(self, folded, **options)
+        counts["encoder" if self is part.encoder else "scout"] += int(encoded.features.any(axis=1).sum())
+        return encoded
+
+    monkeypatch.setattr(Encoder, "encode", counting)
+    return counts
+
+
+def without_scout(model):
+    return replace(model, parts=(replace(model.parts[0], scout=None),))
+
+
+@pytest.mark.parametrize(("effort", "scout", "encoder"), [("fast", 0, 0), ("auto", 2, 1), ("full", 0, 3)])
+def test_the_effort_decides_what_reads_each_distinct_text(windows, effort, scout, encoder):
+    Moderator(effort=effort).score([INSULT, "hi", CALM, INSULT])
+    assert windows == {"scout": scout, "encoder": encoder}
+
+
+def test_the_preset_twitch_reads_less_than_strict(windows):
+    texts = [
+        f"{who} {what}" for who in ("you", "he", "they") for what in ("ok", "lost", "wins", "ran", "slow")
+    ]
+    Moderator("twitch").score([*texts, INSULT])
+    lean = dict(windows)
+    Moderator("strict").score([*texts, INSULT])
+    assert all(0 < lean[reader] < windows[reader] - lean[reader] for reader in lean)
+
+
+@pytest.mark.parametrize("before", [0, 13, 40])
+def test_the_encoder_reads_only_the_doubtful_windows_of_a_long_text(windows, before):
+    (verdict,) = Moderator().check_many([f"{CALM * before}{THREAT} {CALM * (40 - before)}"])
+    assert "threat" in verdict.violations
+    assert windows["scout"] > 6 and windows["encoder"] <= 2
+
+
+@pytest.mark.parametrize("rules", ["comments", "twitch", "strict"])
+def test_a_flag_always_has_the_encoders_score(rules):
+    texts = [
+        INSULT,
+        THREAT,
+        "gift me a sub please",
+        "women are vermin",
+        CALM + INSULT,
+        CALM,
+        "damn, nice shot",
+    ]
+    auto, full = (Moderator(rules, effort=effort).check_many(texts) for effort in ("auto", "full"))
+    assert [verdict.violations for verdict in auto] == [verdict.violations for verdict in full]
+    for mine, whole in zip(auto, full, strict=True):
+        assert [mine.scores[norm] for norm in mine.violations] == pytest.approx(
+            [whole.scores[norm] for norm in mine.violations], abs=2e-4
+        )
+
+
+def test_a_low_threshold_lowers_the_scouts_gate():
+    model = folder.load()
+    column, scouted = model.names.index("controversial"), Scorer(model, "auto").score([CALM])
+    watching = Scorer(model, "auto", {"controversial": float(scouted[0, column])})
+    assert watching.score([CALM]) == pytest.approx(Scorer(model, "full").score([CALM]))
+    assert watching.score([CALM])[0, column] != scouted[0, column]
+
+
+def test_a_trained_score_has_no_scout_and_changes_no_other():
+    model, texts = folder.load(), [INSULT, CALM, "hi", CALM * 9 + THREAT]
+    part = replace(model.parts[0].column("toxicity"), names=("rude",))
+    cuts = model.cuts | {"rude": replace(model.cuts["toxicity"], gate=0)}
+    scores = Scorer(replace(model, parts=(*model.parts, part), cuts=cuts), "auto", {"rude": 0.5}).score(texts)
+    assert scores[:2, :-1] == pytest.approx(Scorer(model, "auto").score(texts[:2]), abs=1e-5)
+    assert scores[:, -1] == pytest.approx(Scorer(model, "full").score(texts)[:, 0], abs=0.01)
+
+
+def test_the_scout_explains_what_it_sees_and_the_encoder_the_rest(windows, monkeypatch):
+    assert {span.term for span in Moderator().check(INSULT).spans} >= {"idiot"}
+    assert windows["encoder"] == 1
+    monkeypatch.setattr("comity.model.explain._SEEN_BY_SCOUT", 2)
+    assert {span.term for span in Moderator().check(INSULT).spans} >= {"idiot"}
+    assert windows["encoder"] > 2
+
+
+def test_a_second_thread_changes_no_score():
+    encoder = Encoder(folder.load().parts[0].encoder.graph, folder.load().parts[0].encoder.tokenizer)
+    features = [encoder.encode([INSULT], cores=2).features for _ in range(12)]
+    assert np.array_equal(features[0], features[-1])
+
+
+def test_a_scout_is_saved_and_leaves_learned_versions_in_force(tmp_path):
+    model = folder.load()
+    plain = folder.save(without_scout(model), tmp_path / "model", "mine", "")
+    scouted = folder.save(model, tmp_path / "model", "mine", "")
+    loaded = folder.load(tmp_path / "model")
+    assert loaded.version == scouted.version != plain.version
+    assert base_of(loaded, "auto") == base_of(plain, "auto") == plain.version
+    assert np.array_equal(*(Scorer(one, "auto").score([CALM, INSULT]) for one in (loaded, model)))
+
+    folder.save(without_scout(loaded), tmp_path / "model", "mine", "")
+    assert not list((tmp_path / "model").glob("scout*"))
