@@ -10,6 +10,7 @@ from comity.model import folder
 from comity.model.encoder import Encoder
 from comity.model.scorer import Scorer
 from comity.review.learning.stored import base_of
+from comity.text.words import without_chants
 
 INSULT = "you are a stupid idiot"
 CALM = "The bridge opened in 1932, and the article should give a source for the length of its main span. "
@@ -51,10 +52,16 @@ def test_the_preset_twitch_reads_less_than_strict(windows):
 
 
 @pytest.mark.parametrize("before", [0, 13, 40])
-def test_the_encoder_reads_only_the_doubtful_windows_of_a_long_text(windows, before):
+def test_a_threat_does_not_drown_in_a_long_text(before):
     (verdict,) = Moderator().check_many([f"{CALM * before}{THREAT} {CALM * (40 - before)}"])
     assert "threat" in verdict.violations
-    assert windows["scout"] > 6 and windows["encoder"] <= 2
+
+
+def test_the_encoder_reads_only_the_doubtful_windows(windows):
+    Moderator().score([CALM * 40])
+    assert windows["encoder"] == 0
+    Moderator().score([CALM * 40 + THREAT])
+    assert 0 < windows["encoder"] < windows["scout"] / 4
 
 
 @pytest.mark.parametrize("rules", ["comments", "twitch", "strict"])
@@ -118,3 +125,21 @@ def test_a_scout_is_saved_and_leaves_learned_versions_in_force(tmp_path):
 
     folder.save(without_scout(loaded), tmp_path / "model", "mine", "")
     assert not list((tmp_path / "model").glob("scout*"))
+
+
+@pytest.mark.parametrize(
+    ("text", "read"),
+    [
+        ("go go go go", "go go"),
+        ("you  suck you  suck you  suck you", "you  suck you  suck you"),
+        (f"hi hi hi hi {THREAT} a b a b a b", f"hi hi {THREAT} a b a b"),
+        ("no no nope", "no no nope"),
+    ],
+)
+def test_a_chant_is_read_twice_and_nothing_else_is_lost(text, read):
+    assert without_chants(text) == read
+
+
+def test_lean_rules_flag_a_chanted_insult_from_one_window(windows):
+    assert "harassment" in Moderator("twitch").check_many([f"{INSULT} " * 60])[0].violations
+    assert windows == {"scout": 1, "encoder": 1}

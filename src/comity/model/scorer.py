@@ -13,6 +13,7 @@ from comity.model.gates import Gates
 from comity.model.model import Model, Part
 from comity.model.screen import Features
 from comity.text.batch import SEPARATOR, batches
+from comity.text.words import without_chants
 
 Effort = Literal["fast", "auto", "full"]
 
@@ -28,7 +29,7 @@ class Scorer:
     ) -> None:
         if effort not in get_args(Effort):
             raise InputError(f"The effort {effort!r} is not one of {', '.join(get_args(Effort))}.")
-        self.model, self.effort = model, effort
+        self.model, self.effort, self._lean = model, effort, lean
         self._gates = Gates(model, watched or {}, lean)
         # The parts' columns lie side by side; these are the ones that give each score.
         names = [name for part in model.parts for name in part.names]
@@ -96,10 +97,9 @@ class Scorer:
 
     def _read(self, folded: Sequence[str], screened: Floats, short: Mask) -> Floats:
         logits = screened + self._settled
+        said = list(map(without_chants, folded)) if self._lean else folded
         for part, columns in self._scouted:
-            logits[:, columns] = _with_scout(
-                part, folded, screened[:, columns], self._gates.scout(part, short)
-            )
+            logits[:, columns] = _with_scout(part, said, screened[:, columns], self._gates.scout(part, short))
         if not self._unscouted:
             return logits
         rows = np.flatnonzero(self._gates.unscouted(self._named(screened), short) | (self.effort == "full"))

@@ -8,6 +8,7 @@ _UNSPACED = "\u3040-\u30ff\u3400-\u9fff"
 _EMOJI = r":(?<!\S:)[a-z\d\-]+:(?!\S)"  # as folding names them
 WORD = re.compile(rf"[^\W_{_UNSPACED}]+|[{_UNSPACED}]|{_EMOJI}")
 SENTENCE = re.compile(r"[^.!?\n。]+[.!?\n。]*")
+_CHANT = re.compile(r"(?<!\S)(\S++(?:\s++\S++){0,7}?)(?:\s++\1(?!\S)){2,}+")
 
 Range = tuple[int, int]
 
@@ -19,3 +20,8 @@ def without(text: str, ranges: Iterable[Range], filler: str = "") -> str:
         kept.append(text[position:start] + filler * (end - start))
         position = max(position, end)
     return "".join(kept) + text[position:]
+
+
+def without_chants(text: str) -> str:
+    """A phrase of up to eight words that is said again and again is said just twice."""
+    return _CHANT.sub(r"\1 \1", text)
