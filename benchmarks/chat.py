@@ -159,10 +159,11 @@ def flags(data: Path, unjudged: Path | None = None) -> None:
     )
     print(Counter(cause.name for _, verdict in flagged for cause in verdict.causes).most_common())
 
-    sample, fair = (
-        Random(0).sample(flagged, _FLAGS_JUDGED),
-        {row["digest"]: row["fair"] for row in _own("fair.tsv")},
-    )
+    # Each message has a lot of its own, so a change in a few flags leaves most of the sample as it is.
+    sample = sorted(flagged, key=lambda one: Random(f"{one[0].author} {one[0].time}").random())[
+        :_FLAGS_JUDGED
+    ]
+    fair = {row["digest"]: row["fair"] for row in _own("fair.tsv")}
     keys = [f"{digest(message.text):012x}" for message, _ in sample]
     print(f"\nOf {_FLAGS_JUDGED} flags:", dict(Counter(fair.get(key, "not judged") for key in keys)))
     if unjudged:
