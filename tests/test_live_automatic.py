@@ -88,6 +88,7 @@ def test_a_score_that_another_model_has_changed_has_no_threshold(server, monkeyp
     measure(monkeypatch, 0.9)
     retrained = model.part_for("harassment").column("harassment")
     other = replace(retrained, names=("rudeness",))
+    model = replace(model, cuts=model.cuts | {"rudeness": model.cuts["harassment"]})
     for added, acts in ((other, True), (retrained, False)):
         monkeypatch.setattr(communities, "model", replace(model, parts=(*model.parts, added)))
         assert bool(thresholds.measured(communities, CHANNEL, "harassment")) == acts

@@ -110,8 +110,9 @@ def test_the_scout_explains_what_it_sees_and_the_encoder_the_rest(windows, monke
 
 def test_a_second_thread_changes_no_score():
     encoder = Encoder(folder.load().parts[0].encoder.graph, folder.load().parts[0].encoder.tokenizer)
-    features = [encoder.encode([INSULT], cores=2).features for _ in range(12)]
-    assert np.array_equal(features[0], features[-1])
+    alone = encoder.encode([INSULT]).features
+    encoder.hurry()
+    assert np.array_equal(encoder.encode([INSULT]).features, alone)
 
 
 def test_a_scout_is_saved_and_leaves_learned_versions_in_force(tmp_path):

@@ -76,6 +76,8 @@ class Moderator:
         if effort != "fast":
             for part in (*self.model.parts, *self.model.scouts_alone().parts):
                 part.encoder.load()
+            if self.rules.lean:
+                self.model.parts[0].encoder.hurry()
 
     def _read_rules(self, rules: str | Path) -> Rules:
         if rules in PRESETS:

@@ -9,8 +9,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
-from itertools import count
+from functools import lru_cache
 from threading import Lock
 from typing import Any
 
@@ -26,9 +25,6 @@ os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 TOKENS_A_RUN = 512
 # For a small graph, such as a scout's, and for a large one.
 _TOKENS_WORTH_THREADS, _LARGE_GRAPH_BYTES = (1000, 160), 10_000_000
-# Two threads nearly halve a large graph's time for one message. They need a second copy of the weights, which
-# only a process that keeps judging single messages repays.
-_LONE_CALLS = 10
 CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 # A scout shares its encoder's.
 _tokenizer = lru_cache(4)(Tokenizer.from_str)
@@ -63,7 +59,7 @@ class Encoder:
         self._loading = Lock()
         self._loaded: tuple[Any, Tokenizer] | None = None
         self._width = 0
-        self._lone_calls = count()
+        self._two_threads: Any = None
 
     def load(self) -> tuple[Any, Tokenizer]:
         """Start the runtime, which the screen alone has no use for. Later calls cost nothing."""
@@ -92,9 +88,12 @@ class Encoder:
         session = onnxruntime.InferenceSession(self.graph, options, ["CPUExecutionProvider"])
         return session, session.get_outputs()[0].shape[1]
 
-    @cached_property
-    def _two_threads(self) -> Any:
-        return self._start(2)[0]
+    def hurry(self) -> None:
+        """Give a lone run two threads, which nearly halves its time and doubles the weights in memory."""
+        self.load()
+        with self._loading:
+            if CORES > 1 and not self._two_threads:
+                self._two_threads = self._start(2)[0]
 
     def encode(
         self, folded: Sequence[str], *, offsets: bool = False, only: Mask | None = None, cores: int = CORES
@@ -129,14 +128,14 @@ class Encoder:
                 for index, row in zip(indices, found, strict=True):
                     salience[index] = row
 
-        large = len(self.graph) > _LARGE_GRAPH_BYTES
         tokens = sum(length * len(at) for length, at in by_length.items())
-        if cores > 1 and len(runs) > 1 and tokens > _TOKENS_WORTH_THREADS[large]:
+        enough = _TOKENS_WORTH_THREADS[len(self.graph) > _LARGE_GRAPH_BYTES]
+        if cores > 1 and len(runs) > 1 and tokens > enough:
             # Whole runs on separate threads use the cores better than threads inside one run.
             with ThreadPoolExecutor(min(cores, len(runs))) as pool:
                 list(pool.map(run, runs))
         else:
-            if cores > 1 and large and next(self._lone_calls) >= _LONE_CALLS:
+            if cores > 1 and self._two_threads:
                 session = self._two_threads
             list(map(run, runs))
         return Encoded(windows, np.array(firsts, np.intp), features, salience)
