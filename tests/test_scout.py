@@ -111,7 +111,7 @@ def test_the_scout_explains_what_it_sees_and_the_encoder_the_rest(windows, monke
 def test_a_second_thread_changes_no_score():
     encoder = Encoder(folder.load().parts[0].encoder.graph, folder.load().parts[0].encoder.tokenizer)
     alone = encoder.encode([INSULT]).features
-    encoder.hurry()
+    encoder.load(hurry=True)
     assert np.array_equal(encoder.encode([INSULT]).features, alone)
 
 

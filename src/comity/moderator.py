@@ -75,9 +75,7 @@ class Moderator:
         self._use(lexicon)
         if effort != "fast":
             for part in (*self.model.parts, *self.model.scouts_alone().parts):
-                part.encoder.load()
-            if self.rules.lean:
-                self.model.parts[0].encoder.hurry()
+                part.encoder.load(hurry=self.rules.lean)
 
     def _read_rules(self, rules: str | Path) -> Rules:
         if rules in PRESETS:

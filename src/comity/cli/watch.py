@@ -25,9 +25,7 @@ AllOption = Annotated[bool, typer.Option("--all", help="Show every message, and 
 
 @app.command()
 def twitch(
-    channels: Annotated[
-        list[str], typer.Argument(metavar="CHANNEL", help="A name or a twitch.tv address.")
-    ],
+    channels: Annotated[list[str], typer.Argument(metavar="CHANNEL", help="A name or a twitch.tv address.")],
     as_json: LinesOption = False,
     rules: RulesOption = "twitch",
     model: ModelOption = None,

@@ -23,6 +23,7 @@ from comity.model.arrays import Floats, Indices, Mask
 os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 
 TOKENS_A_RUN = 512
+_CHARACTERS_WORTH_THREADS = 1000
 # For a small graph, such as a scout's, and for a large one.
 _TOKENS_WORTH_THREADS, _LARGE_GRAPH_BYTES = (1000, 160), 10_000_000
 CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
@@ -61,8 +62,11 @@ class Encoder:
         self._width = 0
         self._two_threads: Any = None
 
-    def load(self) -> tuple[Any, Tokenizer]:
-        """Start the runtime, which the screen alone has no use for. Later calls cost nothing."""
+    def load(self, hurry: bool = False) -> tuple[Any, Tokenizer]:
+        """Start the runtime, which the screen alone has no use for. Later calls cost nothing.
+
+        :param hurry: give lone runs two threads, which nearly halves their time and doubles the memory.
+        """
         with self._loading:
             if self._loaded is None:
                 try:
@@ -72,6 +76,8 @@ class Encoder:
                     raise ModelError(
                         f"The model's encoder is damaged ({error}). Restore its folder."
                     ) from error
+            if hurry and CORES > 1 and not self._two_threads:
+                self._two_threads = self._start(2)[0]
             return self._loaded
 
     def _start(self, threads: int = 1) -> tuple[Any, int]:
@@ -88,20 +94,13 @@ class Encoder:
         session = onnxruntime.InferenceSession(self.graph, options, ["CPUExecutionProvider"])
         return session, session.get_outputs()[0].shape[1]
 
-    def hurry(self) -> None:
-        """Give a lone run two threads, which nearly halves its time and doubles the weights in memory."""
-        self.load()
-        with self._loading:
-            if CORES > 1 and not self._two_threads:
-                self._two_threads = self._start(2)[0]
-
     def encode(
         self, folded: Sequence[str], *, offsets: bool = False, only: Mask | None = None, cores: int = CORES
     ) -> Encoded:
         """:param only: the windows to run. The features of the others are zero."""
         session, tokenizer = self.load()
-        if len(folded) == 1:
-            encodings = [tokenizer.encode(folded[0])]
+        if len(folded) == 1 or sum(map(len, folded)) < _CHARACTERS_WORTH_THREADS:
+            encodings = list(map(tokenizer.encode, folded))
         else:
             encodings = (tokenizer.encode_batch if offsets else tokenizer.encode_batch_fast)(folded)
         windows: list[Encoding] = []
