@@ -73,9 +73,12 @@ class Moderator:
         if not isinstance(lexicon, Lexicon):
             lexicon = storage.load_export(Path(lexicon)) if lexicon else storage.load_user()
         self._use(lexicon)
-        if effort != "fast":
+        self._load()
+
+    def _load(self, hurry: bool = False) -> None:
+        if self._scorer.effort != "fast":
             for part in (*self.model.parts, *self.model.scouts_alone().parts):
-                part.encoder.load(hurry=self.rules.lean)
+                part.encoder.load(hurry)
 
     def _read_rules(self, rules: str | Path) -> Rules:
         if rules in PRESETS:
@@ -101,6 +104,8 @@ class Moderator:
 
         with self._changing:
             if name not in self._channels:
+                # Its caller waits for each message. A server makes its own, and has other work for the cores.
+                self._load(hurry=True)
                 self._channels[name] = Channel(name, self)
             return self._channels[name]
 
