@@ -44,7 +44,7 @@ class Moderator:
 
     :param rules: a preset's name or the path of a rules file.
     :param model: a model folder, or a loaded model. By default, the one that ships with Comity.
-    :param effort: `fast` is the screen alone, `full` always runs the encoder, `auto` lets the screen decide.
+    :param effort: `fast` is the screen alone, `full` always runs the encoder, `auto` only where in doubt.
     :param lexicon: a JSON file from `comity lexicon export`. By default, the terms in `COMITY_HOME`.
     :param device: `cuda` runs the encoder on an NVIDIA GPU.
     """

@@ -16,7 +16,7 @@ ModelOption = Annotated[
 EffortOption = Annotated[
     Effort,
     typer.Option(
-        "--effort", help="fast: the screen alone. full: always the encoder. auto: the screen decides."
+        "--effort", help="fast: the screen alone. full: always the encoder. auto: only where in doubt."
     ),
 ]
 TextColumnOption = Annotated[

@@ -1,7 +1,7 @@
 """Finding the words that carry a score, by removing words and scoring again.
 
 Removing every word of every text would cost a run of the encoder a word. So hints that are nearly free
-(the lexicon, the screen's weights, the encoder's salience) pick a few candidates, and each is tried in the
+(the lexicon, the screen's weights, the network's salience) pick a few candidates, and each is tried in the
 stretch of text around it.
 """
 

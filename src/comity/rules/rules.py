@@ -56,7 +56,7 @@ class Rules:
     :param allowed: when each term that is hidden from the model stops being so.
     :param steps: the ladder of the action `penalty`.
     :param lapse: the seconds for which an offence counts.
-    :param lean: whether the screen settles more short texts, for speed where only flags matter.
+    :param lean: whether the screen and the scout settle more texts, for speed where only flags matter.
     """
 
     norms: dict[str, Rule]
