@@ -117,7 +117,7 @@ def _with_scout(part: Part, folded: Sequence[str], screened: Floats, gates: Floa
     assert part.scout
     seen = part.scout.encoder.encode(folded)
     logits = part.scout.heads.blended(seen, np.zeros(len(folded), bool), screened)
-    doubtful = (logits >= gates.repeat(seen.sizes, axis=0)).any(axis=1)
+    doubtful = np.asarray((logits >= gates.repeat(seen.sizes, axis=0)).any(axis=1))
     if doubtful.any():
         chosen = np.asarray(np.logical_or.reduceat(doubtful, seen.firsts))
         texts, only = list(compress(folded, chosen)), doubtful[chosen.repeat(seen.sizes)]
