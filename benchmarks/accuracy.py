@@ -7,9 +7,9 @@ from pathlib import Path
 
 import numpy as np
 import typer
-from profanity_check import predict_prob
 
 from benchmarks.common import Columns, labelled, print_table, read
+from benchmarks.peers import alt_profanity_check
 from comity import Moderator, Verdict
 from comity.rules.norms import ABUSE
 from comity.training.metrics import auc, average_precision, interval
@@ -113,7 +113,7 @@ def _answers(data: Path, name: str, moderators: list[Moderator]) -> Iterator[Ans
     tested = labelled(data, name, None)["split"] == "test"
     stored = {key: column[tested] for key, column in read(data / "detoxify" / f"{name}.parquet").items()}
     yield Answers({ours: stored[theirs] for ours, theirs in _DETOXIFY.items()}, stored["toxic"] >= 0.5)
-    yield _single(predict_prob(texts))
+    yield _single(alt_profanity_check()(texts))
     yield _single(rows["perspective"]) if "perspective" in rows else None
 
 

@@ -1,4 +1,4 @@
-"""The tool that Comity is measured beside."""
+"""The tools that Comity is measured beside."""
 
 from collections.abc import Callable
 
@@ -24,3 +24,9 @@ def detoxify() -> Callable[[list[str]], np.ndarray]:
         return scores
 
     return score
+
+
+def alt_profanity_check() -> Callable[[list[str]], np.ndarray]:
+    from profanity_check import predict_prob  # only the extra `benchmarks` has it
+
+    return predict_prob

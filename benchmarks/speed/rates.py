@@ -4,10 +4,9 @@ from collections.abc import Callable
 from functools import partial
 
 import numpy as np
-from profanity_check import predict_prob
 
 from benchmarks.common import print_table
-from benchmarks.peers import detoxify
+from benchmarks.peers import alt_profanity_check, detoxify
 from benchmarks.speed.chat import STRETCH
 from benchmarks.speed.inputs import Inputs
 from benchmarks.speed.timing import Cost, timed, typical
@@ -18,7 +17,7 @@ _DETOXIFY_SAMPLES = 400, 1000
 Scoring = Callable[[list[str]], object]
 # Each run gets a new Moderator, which remembers no word from the run before.
 _SYSTEMS: dict[str, Callable[[], Scoring]] = {
-    "alt-profanity-check": lambda: predict_prob,
+    "alt-profanity-check": alt_profanity_check,
     "`score`": lambda: Moderator().score,
     "`score`, full": lambda: Moderator(effort="full").score,
     "`score`, fast": lambda: Moderator(effort="fast").score,
@@ -52,7 +51,7 @@ def _singly(peer: Scoring, kinds: list[list[str]]) -> None:
     moderator, fast = Moderator(), Moderator(effort="fast")
     systems: dict[str, Scoring] = {
         "Detoxify": peer,
-        "alt-profanity-check": predict_prob,
+        "alt-profanity-check": alt_profanity_check(),
         "`check`": lambda batch: moderator.check(batch[0]),
         "`check`, fast": lambda batch: fast.check(batch[0]),
     }
