@@ -124,8 +124,10 @@ def test_a_scout_is_saved_and_leaves_learned_versions_in_force(tmp_path):
     assert base_of(loaded, "auto") == base_of(plain, "auto") == plain.version
     assert np.array_equal(*(Scorer(one, "auto").score([CALM, INSULT]) for one in (loaded, model)))
 
+    (own := tmp_path / "model" / "part-1.json").write_text("{}")
     folder.save(without_scout(loaded), tmp_path / "model", "mine", "")
     assert not list((tmp_path / "model").glob("scout*"))
+    assert own.exists()
 
 
 @pytest.mark.parametrize(

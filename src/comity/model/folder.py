@@ -29,7 +29,9 @@ FORMAT, FORMAT_WITH_CLASSIFIER = 1, 2
 DEFAULT = Path(__file__).parent / "default"
 MANIFEST = "model.json"
 _RISK, _CLASSIFIER = "risk.npz", "classifier.npy"
-_OPTIONAL = re.compile(r"(encoder|tokenizer|part|scout)-\d+\.(onnx|json|npz)|risk\.npz|classifier\.npy")
+_OPTIONAL = re.compile(
+    r"(encoder|scout)-\d+\.onnx|tokenizer-\d+\.json|(part|scout)-\d+\.npz|risk\.npz|classifier\.npy"
+)
 _HEADS = "weights", "bias", "blend"
 _loading = Lock()
 
