@@ -42,15 +42,12 @@ def softened(targets: np.ndarray) -> np.ndarray:
 def material(corpus: Rows, work: Path) -> Material:
     stored = np.load(work / "teacher.npz")["logits"].T
     rows = pool(corpus)
-    teacher = sigmoid(stored * np.float32(TEACHER_STEP))
-    trust = np.where(_written(rows), 0.6, 0.25)[:, None] * rows.known * rows.weights.clip(0, 1)
-    return material_for(rows, teacher + trust * (rows.labels - teacher))
-
-
-def material_for(rows: Rows, targets: np.ndarray) -> Material:
+    teacher, written = sigmoid(stored * np.float32(TEACHER_STEP)), _written(rows)
+    trust = np.where(written, 0.6, 0.25)[:, None] * rows.known * rows.weights.clip(0, 1)
+    targets = teacher + trust * (rows.labels - teacher)
     labelled = rows.known.any(axis=1)
     shares = np.where(targets.max(axis=1) > 0.08, np.where(labelled, 1, 0.6), np.where(labelled, 0.4, 0.2))
-    shares[_written(rows) | np.isin(rows.source, ("dynahate", "hatemoji_build"))] = 1.5
+    shares[written | np.isin(rows.source, ("dynahate", "hatemoji_build"))] = 1.5
     shares[rows.source == "toxic_spans"] = 0.6
     return _with_copies(rows, targets, shares)
 

@@ -97,8 +97,8 @@ class Scorer:
 
     def _read(self, folded: Sequence[str], screened: Floats, short: Mask) -> Floats:
         logits = screened + self._settled
-        said = list(map(without_chants, folded)) if self._lean else folded
         for part, columns in self._scouted:
+            said = list(map(without_chants, folded)) if self._lean else folded
             logits[:, columns] = _with_scout(part, said, screened[:, columns], self._gates.scout(part, short))
         if not self._unscouted:
             return logits

@@ -60,7 +60,7 @@ def encode_all(encoder: Encoder, folded: Sequence[str], task: Task | None = None
 def worst_windows(encoded: Encoded, head: Floats) -> Floats:
     """For each text, the features of the window that a head scores highest, and a 1 for the bias."""
     logits = encoded.features @ head[:-1]
-    owners = np.repeat(np.arange(len(encoded.firsts)), np.diff(encoded.firsts, append=len(logits)))
+    owners = np.arange(len(encoded.firsts)).repeat(encoded.sizes)
     return with_ones(encoded.features[np.lexsort((-logits, owners))[encoded.firsts]])
 
 
