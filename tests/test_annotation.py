@@ -6,11 +6,9 @@ import pytest
 from serving import INSULT, client
 from teaching import CHANNEL, JIBES, SMALL_TALK, rule
 
-from comity.review import items, queue
 from comity.review.annotation import stages
 from comity.review.annotation.agreement import majority
 from comity.review.erasure import erase_person
-from comity.store.schema import decisions
 
 UNKNOWN = "non-identifiable"
 
@@ -176,16 +174,3 @@ def test_erasing_an_author_erases_the_labels(server, item):
     erase_person(server.store, "viewer_one", None, "owner")
     assert server.call("GET", "/annotation/agreement")[0]["labelled"] == 0
     assert server.http.get(f"/v1/annotation/events/{item}").status_code == 404
-
-
-def test_labels_and_undone_decisions_follow_a_message_out_of_its_item(database, server, item):
-    label(server, item, "ann", "harassment")
-    undone = server.queue(state="decided")[0]["decision"]["id"]
-    server.call("DELETE", f"/decisions/{undone}")
-    other = server.say(INSULT, "grump")["item"]
-    label(server, other, "ann", "spoiler", through=1)
-    with server.store.write() as connection:
-        fresh = items.new_item(connection, queue.messages_of(connection, item)[0], "removed")
-        assert items.move(connection, queue.messages_of(connection, other), fresh) == [other]
-        assert [(row.id, row.item_id) for row in connection.execute(decisions.select())] == [(undone, fresh)]
-    assert [one["norms"] for one in stages.event(server.desk, fresh, "ann")["labels"]] == [["harassment"]] * 3

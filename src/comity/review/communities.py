@@ -4,12 +4,13 @@ import math
 import re
 import time
 from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 from threading import RLock
 from typing import Any
 
-from sqlalchemy import Connection, Row, func, select
+from sqlalchemy import Connection, Row, bindparam, func, select
 
 from comity.chat.channel import Channel
 from comity.errors import InputError
@@ -25,17 +26,34 @@ from comity.rules.file import parse_rules
 from comity.rules.norms import CHANNEL_NORMS
 from comity.rules.rules import Rules
 from comity.store import schema
-from comity.store.database import Store, upsert
+from comity.store.database import Store
 from comity.store.schema import EVERYWHERE
 
 MOST_CHANNELS = 2000
 CHANNEL_NAME = r"[A-Za-z0-9_][A-Za-z0-9_.:@-]{0,99}"
+_COUNT = select(func.count()).select_from(schema.channels)
+_AMONG = select(schema.channels.c.name).where(schema.channels.c.name.in_(bindparam("names")))
 
 
 def channel_name(written: str) -> str:
     if not re.fullmatch(CHANNEL_NAME, written):
         raise InputError("A channel's name has up to 100 letters, digits and the signs _ . : @ -")
     return written.lower()
+
+
+def add_channels(connection: Connection, names: Iterable[str]) -> bool:
+    """Store those that are missing, and return whether any was.
+
+    A transaction that gives a registered channel something to hold calls this, since the channel may have
+    been removed a moment ago, also by another server.
+    """
+    if missing := set(names) - {EVERYWHERE}:
+        missing.difference_update(connection.scalars(_AMONG, {"names": list(missing)}).all())
+    if missing:
+        connection.execute(
+            schema.channels.insert(), [{"name": one, "created": time.time()} for one in missing]
+        )
+    return bool(missing)
 
 
 @dataclass
@@ -86,7 +104,7 @@ class Communities:
                 stored = _read(connection, stamp)
                 stored.learned = read_learned(connection, self.base, self._stored.learned)
             self._stored = stored
-            # A restore can take channels away.
+            # Channels can be removed, also by a restore.
             self._channels = {name: c for name, c in self._channels.items() if name in self._stored.channels}
             self._moderators = {name: self._shared(name) for name in (EVERYWHERE, *self._channels)}
             self._built = {
@@ -115,26 +133,23 @@ class Communities:
 
     def channel(self, name: str) -> Channel:
         """The live channel. A new name is added to the store."""
-        if found := self._channels.get(name):
-            return found
-        self.register(name)
-        with self._lock:
-            if name not in self._channels:
-                self._moderators[name] = self._shared(name)
-                self._channels[name] = self._set_up(Channel(name, self._moderators[name]))
-            return self._channels[name]
+        while not (found := self._channels.get(name)):  # it can be removed at any moment
+            self.register(name := channel_name(name))
+            with self._lock:
+                if name in self._stored.channels and name not in self._channels:
+                    self._moderators[name] = self._shared(name)
+                    self._channels[name] = self._set_up(Channel(name, self._moderators[name]))
+        return found
 
     def register(self, name: str) -> None:
         if name == EVERYWHERE or name in self._stored.channels:
             return
         with self._store.write() as connection:
-            added = upsert(connection, schema.channels).values(name=channel_name(name), created=time.time())
-            connection.execute(added.on_conflict_do_nothing())
-            if (
-                connection.execute(select(func.count()).select_from(schema.channels)).scalar_one()
-                > MOST_CHANNELS
-            ):
-                raise InputError(f"This server has its limit of {MOST_CHANNELS:,} channels.")
+            is_new = add_channels(connection, [channel_name(name)])
+            if is_new and connection.execute(_COUNT).scalar_one() > MOST_CHANNELS:
+                raise InputError(
+                    f"This server has its limit of {MOST_CHANNELS:,} channels. An admin can remove some."
+                )
             row = connection.execute(select(schema.channels).where(schema.channels.c.name == name)).one()
         with self._lock:
             self._stored.channels.setdefault(name, row)

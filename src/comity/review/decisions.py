@@ -56,7 +56,7 @@ def record(
     if (channel := connection.scalar(claim.returning(items.c.channel))) is None:
         if other := standing(connection, item_id):
             raise Conflict(f"{other.actor} has already decided this item: {other.action}.")
-        if connection.scalar(select(items.c.id).where(items.c.id == item_id)):
+        if connection.scalar(select(items.c.id).where(items.c.id == item_id, queue.IN_QUEUE)):
             raise Conflict("This item was closed when its ban was lifted on the platform.")
         raise NotFound(f"There is no item {item_id}. It may have been merged into a wave.")
     added = decisions.insert().values(
@@ -106,7 +106,8 @@ def relabel(desk: Desk, item_id: int, norms: Sequence[str], actor: str) -> None:
     for norm in norms:
         check_norm(norm, desk.communities.norms)
     with desk.store.write() as connection:
-        changed = items.update().where(items.c.id == item_id).values(norms=joined(norms), relabelled=True)
+        named = items.update().where(items.c.id == item_id, queue.IN_QUEUE)
+        changed = named.values(norms=joined(norms), relabelled=True)
         if (channel := connection.scalar(changed.returning(items.c.channel))) is None:
             raise NotFound(f"There is no item {item_id}.")
         audit.record(connection, actor, "relabel", channel, item=item_id, norms=list(norms))

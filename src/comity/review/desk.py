@@ -11,7 +11,7 @@ from sqlalchemy import Connection, Row
 from comity.chat.batch import Judged
 from comity.message import Removal
 from comity.model.scorer import Effort
-from comity.review.communities import Communities
+from comity.review.communities import Communities, add_channels
 from comity.review.events import Changes, Events
 from comity.review.rulings import Rulings
 from comity.store import audit
@@ -56,6 +56,7 @@ class Desk:
         """A change of settings: audited, in force when the block ends, and announced."""
         self.communities.register(channel)
         with self.store.change() as connection:
+            add_channels(connection, [channel])
             yield connection
             audit.record(connection, actor, action, channel, **detail)
         self.communities.refresh()

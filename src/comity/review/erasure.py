@@ -12,7 +12,7 @@ from comity.lexicon import storage
 from comity.lexicon.lexicon import Lexicon
 from comity.lexicon.terms import spelling
 from comity.model import folder as model_folder
-from comity.review.items import recount
+from comity.review.items import drop_merged, recount
 from comity.review.retention import release
 from comity.store import audit
 from comity.store.columns import storable
@@ -101,6 +101,7 @@ def _erase(
         erased.examples += connection.execute(term_examples.delete().where(evidence)).rowcount
         erased.messages = connection.execute(messages.delete().where(theirs)).rowcount
         erased.items = len(recount(connection, item_ids))
+        drop_merged(connection)
         watched = watches.delete().where(watches.c.account.in_(accounts), _within(watches, channel))
         erased.watches = connection.execute(watched).rowcount
         audit.record(connection, actor, "erase", channel or "", **vars(erased))

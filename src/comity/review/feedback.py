@@ -7,6 +7,7 @@ from sqlalchemy import select
 
 from comity.message import Message
 from comity.review import decisions
+from comity.review.communities import add_channels
 from comity.review.decisions import Decision
 from comity.review.desk import Desk
 from comity.review.items import new_item
@@ -23,6 +24,7 @@ def keep_feedback(desk: Desk, community: str, text: str, comment_id: str | None,
     verdict = desk.communities.moderator(community).check(message.text)
     named = select(messages).where(messages.c.channel == community, messages.c.external_id == message.id)
     with desk.taking, desk.store.write() as connection:
+        add_channels(connection, [community])
         if earlier := connection.execute(named).first():
             connection.execute(messages.delete().where(messages.c.id == earlier.id))
             connection.execute(items.delete().where(items.c.id == earlier.item_id))

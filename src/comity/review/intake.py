@@ -13,6 +13,7 @@ from sqlalchemy.exc import IntegrityError
 from comity.chat.batch import Batch, Judged, judge_chat
 from comity.message import Message, Removal
 from comity.review import items, queue
+from comity.review.communities import add_channels
 from comity.review.desk import Desk
 from comity.review.events import Changes
 from comity.review.removals import store_removal
@@ -141,6 +142,8 @@ class _Filing:
             | {"regular": "regular" in line.roles}
             for post, (verdict, line, _) in run
         ]
+        # A channel that follows a chat cannot be removed.
+        add_channels(connection, (post.channel for post, _ in run if post.source == "api"))
         connection.execute(messages.insert(), rows)
         for (post, (verdict, line, _)), row in zip(run, rows, strict=True):
             receipt: dict[str, Any] = {"id": line.message.id, "verdict": row["verdict"], "item": None}

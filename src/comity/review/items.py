@@ -13,12 +13,13 @@ from comity.store.schema_annotation import annotations
 
 # A wave's item shows and acts on this many messages. Further ones start another.
 MOST_IN_AN_ITEM = 1000
+ANNOTATED = exists().where(annotations.c.item_id == items.c.id)
 # An item that someone has worked on is not merged into a wave.
 _UNTOUCHED = and_(
     items.c.state == "pending",
     ~items.c.relabelled,
     ~exists().where(decisions.c.item_id == items.c.id),
-    ~exists().where(annotations.c.item_id == items.c.id),
+    ~ANNOTATED,
 )
 
 
@@ -82,7 +83,7 @@ def file(connection: Connection, message: Row[Any], verdict: ChatVerdict) -> tup
 
 
 def move(connection: Connection, moving: Sequence[Row[Any]], item_id: int) -> list[int]:
-    """Put messages in an item. Return the items that this leaves empty, which are deleted."""
+    """Put messages in an item. Return the items that this leaves empty, which leave the queue."""
     connection.execute(
         messages.update().where(messages.c.id.in_([m.id for m in moving])).values(item_id=item_id)
     )
@@ -93,25 +94,38 @@ def move(connection: Connection, moving: Sequence[Row[Any]], item_id: int) -> li
 
 
 def _inherit(connection: Connection, item_id: int, left: set[int]) -> None:
-    """Take over emptied items' undone decisions, on which lifts may wait, and their annotations."""
-    holding = exists().where(messages.c.item_id == items.c.id)
-    emptied = connection.scalars(select(items.c.id).where(items.c.id.in_(left), ~holding)).all()
-    undone = decisions.c.item_id.in_(emptied), decisions.c.undone.is_not(None)
+    """Take over emptied items' norms, urgency and undone decisions, on which lifts may wait.
+
+    The norms that a moderator chose for any of the messages outrank Comity's.
+    """
+    emptied = ~exists().where(messages.c.item_id == items.c.id)
+    query = select(items, emptied.label("emptied")).where(items.c.id.in_([item_id, *left]))
+    parts = connection.execute(query.order_by(items.c.id != item_id, items.c.id)).all()
+    whole = [part for part in parts if part.emptied or part.id == item_id]
+    chosen = [part for part in parts if part.relabelled]
+    inherited = {
+        "norms": joined(norm for part in chosen or whole for norm in part.norms.split()),
+        "relabelled": bool(chosen),
+        "urgency": max(part.urgency for part in whole),
+    }
+    connection.execute(items.update().where(items.c.id == item_id).values(inherited))
+    undone = decisions.c.item_id.in_([part.id for part in whole]), decisions.c.undone.is_not(None)
     connection.execute(decisions.update().where(*undone).values(item_id=item_id))
-    # An item's annotations are all of one message. Its own stay, or else it gets the fullest set.
-    owner = annotations.c.item_id
-    annotated = select(owner).where(owner.in_([item_id, *emptied])).group_by(owner)
-    if kept := connection.scalar(annotated.order_by(owner != item_id, func.count().desc(), owner).limit(1)):
-        connection.execute(annotations.update().where(owner == kept).values(item_id=item_id))
 
 
 def recount(connection: Connection, item_ids: Iterable[int]) -> list[int]:
-    """Set some items' sizes anew. Return those that have no message left, which are deleted."""
+    """Set some items' sizes anew. Return those that have no message left, which leave the queue."""
     size = select(func.count()).where(messages.c.item_id == items.c.id).scalar_subquery()
     counted = items.update().where(items.c.id.in_(list(item_ids))).values(size=size, pinned=False)
     empty = [
         row.id for row in connection.execute(counted.returning(items.c.id, items.c.size)) if not row.size
     ]
     if empty:
-        connection.execute(items.delete().where(items.c.id.in_(empty)))
+        connection.execute(items.update().where(items.c.id.in_(empty)).values(state="merged", wave=None))
+        drop_merged(connection)
     return empty
+
+
+def drop_merged(connection: Connection) -> None:
+    """An emptied item's row stays for as long as it has annotations, since its id is that of their event."""
+    connection.execute(items.delete().where(items.c.state == "merged", ~ANNOTATED))

@@ -49,7 +49,10 @@ class Timeout(_OnAccount):
 
 @dataclass(frozen=True)
 class Ban(_OnAccount):
+    """:param again: whether an earlier try may have gone through, perhaps from another machine."""
+
     reason: str
+    again: bool = False
 
 
 @dataclass(frozen=True)

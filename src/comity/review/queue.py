@@ -15,6 +15,7 @@ from comity.store.schema import decisions, items, messages
 from comity.store.schema_live import actions
 
 STANDING = decisions.c.undone.is_(None)
+IN_QUEUE = items.c.state != "merged"
 _MESSAGES_SHOWN = 200
 _FROM_PLATFORM = messages.c.source.not_in(("api", "feedback"))
 #: Decisions, each with whether it is a moderator's on a platform's chat that asked nothing of the platform.

@@ -1,6 +1,7 @@
 """Storing what moderators did on the platform, as decisions."""
 
 import math
+import time
 from typing import Any
 
 from sqlalchemy import Connection, Row, select
@@ -13,6 +14,7 @@ from comity.review import decisions, queue
 from comity.review.decisions import Decision
 from comity.review.desk import Desk
 from comity.review.items import new_item
+from comity.review.live import outbox
 from comity.rules.actions import LONGEST_TIMEOUT
 from comity.store import messages as stored
 from comity.store import schema
@@ -32,11 +34,11 @@ def store_removal(desk: Desk, connection: Connection, channel: str, removal: Rem
     # Someone in danger still needs a person, whatever became of the message.
     if item and (item.urgency >= IN_DANGER or _is_settled(connection, item, removal)):
         return [item.id]
-    own = (
-        item.id
-        if item and item.size == 1 and item.state == "pending"
-        else new_item(connection, message, item.reason if item else "removed")
-    )
+    if item and item.size == 1:
+        own = item.id
+        _give_way(connection, own)
+    else:
+        own = new_item(connection, message, item.reason if item else "removed")
     decision = Decision(
         "remove" if removal.kind == "delete" else removal.kind,
         removal.moderator or "the platform",
@@ -53,6 +55,15 @@ def _is_settled(connection: Connection, item: Row[Any], removal: Removal) -> boo
     if not made or made.source != "automatic" or removal.kind == "delete":
         return item.state == "decided"
     return made.action == "ban" or (removal.seconds or math.inf) <= (made.seconds or 0)
+
+
+def _give_way(connection: Connection, item_id: int) -> None:
+    """An automatic decision that is replaced stays on record with what it sent, and nothing is lifted."""
+    if made := decisions.standing(connection, item_id):
+        replaced = schema.decisions.update().where(schema.decisions.c.id == made.id)
+        connection.execute(replaced.values(undone=time.time()))
+        connection.execute(items.update().where(items.c.id == item_id).values(state="pending"))
+        outbox.supersede(connection, made.id)
 
 
 def _subject(connection: Connection, channel: str, removal: Removal) -> Row[Any] | None:

@@ -11,6 +11,7 @@ from comity.review import queue
 from comity.store import messages as stored
 from comity.store.database import Store
 from comity.store.schema import items, messages, term_examples
+from comity.store.schema_annotation import annotations
 
 # By this age, the chat after an item has all come.
 _SETTLED_SECONDS = 2 * WINDOW_SECONDS
@@ -53,8 +54,11 @@ def _pin(connection: Connection, item_ids: Collection[int]) -> None:
 
 
 def _context(connection: Connection, item_ids: Collection[int]) -> Iterator[Row[Any]]:
-    for shown in queue.shown_messages(connection, item_ids):
-        for rows in stored.context(connection, shown).values():
+    """That of the message which stands for each item, and of any other that has been annotated."""
+    own = select(messages).where(messages.c.item_id.in_(item_ids))
+    annotated = connection.execute(own.where(exists().where(annotations.c.message_id == messages.c.id))).all()
+    for message in (*queue.shown_messages(connection, item_ids), *annotated):
+        for rows in stored.context(connection, message).values():
             yield from rows
 
 

@@ -41,7 +41,7 @@ items = Table(
     row_id(),
     Column("channel", Words, nullable=False),
     Column("created", Double, nullable=False),
-    Column("state", Words, nullable=False),  # pending or decided
+    Column("state", Words, nullable=False),  # pending, decided or merged: see review.items.drop_merged
     Column("urgency", Double, nullable=False),
     Column("norms", Words, nullable=False),  # between spaces, with one at each end
     Column("relabelled", Boolean, nullable=False, default=False),  # whether a moderator chose the norms

@@ -9,7 +9,7 @@ from sqlalchemy import Connection, Row, select
 
 from comity.chat.window import WINDOW_SECONDS
 from comity.review.annotation.agreement import at_stage, by_event, majority, majority_target
-from comity.review.annotation.stages import DONE, REMOVAL, row_of, said, stage_of
+from comity.review.annotation.stages import DONE, REMOVAL, removal_of, row_of, said, stage_of
 from comity.review.decisions import BY_PEOPLE
 from comity.review.desk import Desk
 from comity.store import audit
@@ -47,13 +47,11 @@ def export(desk: Desk, channel: str, stage: int, actor: str) -> str:
 def _event(connection: Connection, labels: Sequence[Row[Any]]) -> dict[str, Any] | None:
     if not (norms := majority([row.norms for row in labels])):
         return None
-    removal = connection.execute(
-        select(decisions).where(decisions.c.item_id == labels[0].item_id, REMOVAL)
-    ).first()
+    message = connection.execute(select(messages).where(messages.c.id == labels[0].message_id)).one()
+    removal = removal_of(connection, message)
     # Training takes every event for a removal.
     if not removal and norms == [NON_IDENTIFIABLE]:
         return None
-    message = connection.execute(select(messages).where(messages.c.id == labels[0].message_id)).one()
     context = stored.context(connection, message)
     around = {row.item_id for row in (*context["before"], *context["after"]) if row.item_id}
     removed = set(

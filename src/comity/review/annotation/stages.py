@@ -1,4 +1,7 @@
-"""Which event an annotator gets, what they may see of it, and keeping their labels."""
+"""Which event an annotator gets, what they may see of it, and keeping their labels.
+
+An event has the id of the item in which its message was first labelled, wherever that message goes later.
+"""
 
 import time
 from collections.abc import Sequence
@@ -10,6 +13,7 @@ from comity.errors import Conflict, InputError, NotFound
 from comity.review import queue
 from comity.review.channels import MOST_STATEMENTS
 from comity.review.desk import Desk
+from comity.review.items import ANNOTATED
 from comity.rules.norms import GROUPS, check_norm
 from comity.store import messages as stored
 from comity.store.schema import channels, decisions, items, messages
@@ -22,6 +26,8 @@ ANNOTATORS = 3
 NORMS = tuple(norm for norms in GROUPS.values() for norm in norms if norm != "threat")
 LABELLED = annotations.c.norms.is_not(None)
 REMOVAL = queue.STANDING & (decisions.c.action != "approve")
+# Each label's event, and the item that holds its message now.
+_HELD = select(annotations.c.item_id, messages.c.item_id.label("holder")).join(messages).subquery()
 
 
 def next_event(desk: Desk, annotator: str, channel: str) -> dict[str, Any] | None:
@@ -32,8 +38,11 @@ def next_event(desk: Desk, annotator: str, channel: str) -> dict[str, Any] | Non
     wanting = begun.group_by(annotations.c.item_id).having(func.count() < ANNOTATORS)
     # A site's feedback has no chat and no video.
     events = select(items.c.id).where(items.c.reason != "feedback", items.c.id.not_in(finished))
+    events = events.where(ANNOTATED | (queue.IN_QUEUE & ~exists().where(_HELD.c.holder == items.c.id)))
     events = (events.where(items.c.channel == channel) if channel else events).order_by(items.c.id.desc())
-    removed = events.where(exists().where(decisions.c.item_id == items.c.id, REMOVAL))
+    holder = select(_HELD.c.holder).where(_HELD.c.item_id == items.c.id).correlate(items).limit(1)
+    decided = decisions.c.item_id == func.coalesce(holder.scalar_subquery(), items.c.id)
+    removed = events.where(exists().where(decided, REMOVAL).correlate(items))
     choices = [events.where(items.c.id.in_(begun.where(own)))] + [
         pool.where(fits)
         for pool in (removed, events)
@@ -46,7 +55,7 @@ def next_event(desk: Desk, annotator: str, channel: str) -> dict[str, Any] | Non
 
 def event(desk: Desk, item_id: int, annotator: str) -> dict[str, Any]:
     with desk.store.read() as connection:
-        return _view(connection, item_id, annotator)
+        return _view(connection, _event_of(connection, item_id), annotator)
 
 
 def label(
@@ -67,6 +76,7 @@ def label(
         raise InputError("Only harassment has a target.")
     target = target or (NON_IDENTIFIABLE if "harassment" in (norms or ()) else None)
     with desk.store.write() as connection:
+        item_id = _event_of(connection, item_id)
         given = _labels(connection, item_id)
         message = _subject(connection, item_id, given)
         if (due := stage_of(given, annotator)) != stage:
@@ -108,6 +118,17 @@ def adopt(desk: Desk, item_id: int, statement: str, actor: str) -> None:
         connection.execute(channels.update().where(named).values(knowledge=more))
 
 
+def removal_of(connection: Connection, message: Row[Any]) -> Row[Any] | None:
+    made = select(decisions).where(decisions.c.item_id == message.item_id, REMOVAL)
+    return connection.execute(made).first()
+
+
+def _event_of(connection: Connection, item_id: int) -> int:
+    """An item with no labels of its own stands for the first event whose message it has taken in."""
+    events = select(_HELD.c.item_id).where(_HELD.c.holder == item_id).order_by(_HELD.c.item_id)
+    return item_id if _labels(connection, item_id) else connection.scalar(events.limit(1)) or item_id
+
+
 def _labels(connection: Connection, item_id: int) -> Sequence[Row[Any]]:
     query = select(annotations).where(annotations.c.item_id == item_id)
     return connection.execute(query.order_by(annotations.c.id)).all()
@@ -127,13 +148,12 @@ def _view(connection: Connection, item_id: int, annotator: str) -> dict[str, Any
     """It holds no verdict, which would sway the annotator, and others' labels only at the end."""
     given = _labels(connection, item_id)
     message, stage = _subject(connection, item_id, given), stage_of(given, annotator)
-    removal = connection.scalar(select(decisions.c.id).where(decisions.c.item_id == item_id, REMOVAL))
     seen = (row for row in given if row.norms is not None and (stage == DONE or row.annotator == annotator))
     keys = "annotator", "stage", "norms", "target", "knowledge"
     view = {
         "id": item_id,
         "stage": stage,
-        "removed": removal is not None,
+        "removed": removal_of(connection, message) is not None,
         "text": message.text,
         "labels": [{key: getattr(row, key) for key in keys} for row in seen],
     }

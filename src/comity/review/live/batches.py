@@ -9,6 +9,7 @@ from comity.review import decisions, items
 from comity.review.decisions import Decision
 from comity.review.desk import Desk
 from comity.review.events import Changes
+from comity.review.queue import IN_QUEUE
 from comity.store import schema
 from comity.store.schema import messages
 
@@ -53,7 +54,7 @@ def join(connection: Connection, changes: Changes, chosen: Sequence[Row[Any]], i
     """Move messages to an item, and note which items change and which are merged into it."""
     left = {row.item_id for row in chosen if row.item_id}
     items.move(connection, chosen, item_id)
-    remaining = set(connection.scalars(select(_ITEM.id).where(_ITEM.id.in_(left))))
+    remaining = set(connection.scalars(select(_ITEM.id).where(_ITEM.id.in_(left), IN_QUEUE)))
     changes.items.update(remaining, [item_id])
     changes.merged |= dict.fromkeys(left - remaining, (chosen[0].channel, item_id))
 

@@ -129,6 +129,13 @@ def take_back(connection: Connection, decision_id: int) -> None:
             reverse(connection, row)
 
 
+def supersede(connection: Connection, decision_id: int) -> None:
+    """A moderator has gone further on the platform. A void action that then goes through would be lifted."""
+    its = actions.c.decision_id == decision_id
+    cancel(connection, its, "Not sent: a moderator went further on the platform.")
+    connection.execute(actions.update().where(its, actions.c.state != "sending").values(void=True))
+
+
 def reverse(connection: Connection, row: Row[Any]) -> None:
     """Queue the end of an action that has been undone, or say why there can be none."""
     link = link_of(connection, row.channel)

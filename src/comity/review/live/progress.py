@@ -144,7 +144,9 @@ def of_item(desk: Desk, item_id: int) -> Json:
         .where(actions.c.decision_id.in_(select(decisions.c.id).where(decisions.c.item_id == item_id)))
     )
     with desk.store.read() as connection:
-        if not (item := connection.execute(select(items).where(items.c.id == item_id)).first()):
+        if not (
+            item := connection.execute(select(items).where(items.c.id == item_id, queue.IN_QUEUE)).first()
+        ):
             raise NotFound(f"There is no item {item_id}.")
         link, said = link_of(connection, item.channel), queue.messages_of(connection, item_id)
         rows = connection.execute(query.order_by(actions.c.id.desc()).limit(_MOST_ACTIONS)).all()

@@ -129,7 +129,9 @@ def _order(connection: Connection, row: Row[Any], message: Row[Any]) -> Order:
     reason = f"Against the chat's rules{named and ': '}{named}"[:500]
     if row.kind == "timeout":
         return Timeout(message.author_id, row.seconds, reason)
-    return Warn(message.author_id, reason) if row.kind == "warn" else Ban(message.author_id, reason)
+    if row.kind == "warn":
+        return Warn(message.author_id, reason)
+    return Ban(message.author_id, reason, again=row.sent is not None)
 
 
 def finish(desk: Desk, job: Job, outcome: Outcome) -> None:

@@ -9,7 +9,7 @@ from sqlalchemy import Connection, Row, func, select
 
 from comity.chat.penalties import IN_DANGER
 from comity.review.decisions import BY_PEOPLE
-from comity.review.queue import STANDING
+from comity.review.queue import IN_QUEUE, STANDING
 from comity.server.access import Reviewer
 from comity.server.api.shapes import Community, Json
 from comity.server.console import volume
@@ -49,7 +49,7 @@ def _kinds(connection: Connection, channel: str, since: float) -> list[Row[Any]]
         .outerjoin(decisions, (decisions.c.item_id == items.c.id) & STANDING)
         # Feedback makes an item of its one comment, whether or not Comity flags it.
         .outerjoin(messages, (items.c.reason == "feedback") & (messages.c.item_id == items.c.id))
-        .where(items.c.created >= since)
+        .where(items.c.created >= since, IN_QUEUE)
         .group_by(*kind)
     )
     # One pass over the table is several times quicker than the channel's index, which `lower` rules out.
