@@ -16,6 +16,7 @@ from comity.chat.channel import Channel
 from comity.errors import ComityError, InputError
 from comity.message import Message
 from comity.review import intake
+from comity.review.closing import remove_unused
 from comity.review.desk import Desk
 from comity.review.retention import expire
 from comity.server.batching import Lane
@@ -65,9 +66,12 @@ class Service:
         self.every(1, desk.communities.refresh)
         self.every(1, desk.rulings.catch_up)
         self.every(2, lambda: self.metrics.save_refusals(desk.store))
-        self.every(
-            min(limits.keep, 60), lambda: expire(desk.store, limits.keep, time.time(), self.stopping.is_set)
-        )
+        self.every(min(limits.keep, 60), self._expire)
+
+    def _expire(self) -> None:
+        now = time.time()
+        expire(self.desk.store, self.limits.keep, now, self.stopping.is_set)
+        remove_unused(self.desk, now - self.limits.keep)
 
     async def caller(self, digest: str) -> Caller | None:
         """An unknown key may have been added a moment ago. A flood of them shares each look at the store."""

@@ -6,7 +6,7 @@ from fastapi import APIRouter
 from pydantic import BaseModel, Field
 
 from comity.lexicon.terms import Origin, State
-from comity.review import channels, rulebook, terms
+from comity.review import channels, closing, rulebook, terms
 from comity.server.access import Admin, Reviewer
 from comity.server.api.shapes import (
     Body,
@@ -134,6 +134,16 @@ def get_channels(service: TheService, _: Reviewer) -> list[Json]:
 def change_channel(channel: Channel, body: ChannelChange, service: TheService, caller: Reviewer) -> None:
     """Change the fields given: the category, whether it is live, its knowledge statements. Scope: review."""
     channels.change_channel(service.desk, channel, caller.name, **body.model_dump(exclude_unset=True))
+
+
+@router.delete("/channels/{channel}", status_code=204)
+def remove_channel(channel: Channel, service: TheService, caller: Admin, force: bool = False) -> None:
+    """Delete a channel and its chat, for good. Scope: admin.
+
+    The answer is 409 if it has items, rules, terms, watches, knowledge or models, unless `force` deletes
+    those too, with the moderators' decisions. It is always 409 while it follows a live chat.
+    """
+    closing.remove_channel(service.desk, channel, caller.name, force)
 
 
 @router.get("/channels/{channel}/watches", response_model=list[WatchOut])
