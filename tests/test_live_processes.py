@@ -125,3 +125,25 @@ def test_a_server_that_wakes_up_after_losing_its_lease_doubles_nothing(database,
     first.server.process.send_signal(signal.SIGCONT)
     until(lambda: not first.server.owns() and len(twitch.chat.listeners(CHANNEL)) == 1)
     assert (second.settle(), len(second.stored())) == ([("timeout", "ann", 600)], 1)
+
+
+@pytest.mark.parametrize(("action", "seconds"), [("ban", None), ("timeout", 600)])
+def test_what_a_server_with_another_home_has_sent_again_can_be_undone(
+    start, twitch, home, monkeypatch, action, seconds
+):
+    monkeypatch.setenv("COMITY_DATABASE_URL", f"sqlite:///{home / 'comity.db'}")
+    first = start().connect()
+    item = first.say("ann", "beetroot")["item"]
+    kill_during_next_ban(first, takes_effect=True)
+    decision = first.server.decide(item, action, seconds=seconds)
+    first.server.process.wait(20)
+
+    monkeypatch.setenv("COMITY_HOME", str(home.with_name("elsewhere")))
+    twitch.log_in()
+    second = start()
+    (sent,) = second.actions(item)
+    if action == "timeout":
+        second.call("POST", f"/live/{CHANNEL}/actions", {"actions": [sent["id"]]})
+    assert second.states(item) == ["done"]
+    second.undo(decision)
+    assert second.settle()[-1] == ("unban", "ann")

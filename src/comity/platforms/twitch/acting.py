@@ -35,6 +35,8 @@ async def carry_out(helix: Helix, ledger: Ledger, room: Room | None, deed: Deed,
             given = not _is_needless(ledger, deed, order) and await _send(helix, ledger, deed, where)
     finally:
         helix.release()
+    if isinstance(order, Ban) and order.again and not given:
+        return None  # the ban that stands may be the earlier try's, and a lift with no handle is always sent
     return (_GIVEN if given else _NEEDLESS) if isinstance(order, Timeout | Ban) else None
 
 
