@@ -70,6 +70,8 @@ def visit(browser):
         page.goto(f"{server.url}/#/{path}")
         if name:
             expect(page.locator(".status")).to_have_text("Live")
+        if name and path == "queue":
+            expect(page.locator(".actions")).to_be_attached()
         return page
 
     yield open_page

@@ -1,6 +1,11 @@
 // Calls to the server. Paths have no leading slash, so the console also works under a proxy's prefix.
 
-export const session = { user: null, csrf: "none", onEnd: () => {} };
+export const session = {
+  user: null,
+  csrf: "none",
+  onEnd: () => {},
+  read: async () => Object.assign(session, await api.get("console/login")),
+};
 
 class Refusal extends Error {
   name = "Refusal";
@@ -25,6 +30,7 @@ async function call(method, path, body) {
       headers: { "Content-Type": "application/json", "X-CSRF-Token": session.csrf },
       body: JSON.stringify(body),
       cache: "no-store",
+      priority: "high", // before modules that wait for a connection
       signal: AbortSignal.timeout(120_000),
     });
     text = await answer.text();

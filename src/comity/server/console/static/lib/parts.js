@@ -9,6 +9,8 @@ const TONES = { self_harm: "care", threat: "danger", doxing: "danger", discrimin
 export const tag = (text, tone) => h("span.tag", { class: tone }, text);
 export const normTag = (norm) => tag(normName(norm), TONES[norm]);
 
+export const brand = () => h(".brand", h("img", { src: import.meta.resolve("../icon.svg"), alt: "" }), h("span", "Comity"));
+
 export const heading = (title, about, ...actions) =>
   h("header.heading", h("div", h("h1", title), about && h("p.soft", about)), h(".row", actions));
 

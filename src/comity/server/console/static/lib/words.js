@@ -3,9 +3,6 @@
 const UNITS = [["week", 604_800], ["day", 86_400], ["hour", 3600], ["minute", 60], ["second", 1]];
 const NORMS = { nsfw: "sexual", self_harm: "self-harm" };
 const numbers = new Intl.NumberFormat();
-const clocks = new Intl.DateTimeFormat(undefined, { timeStyle: "medium", hourCycle: "h23" });
-const moments = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short", hourCycle: "h23" });
-const days = new Intl.DateTimeFormat(undefined, { month: "short", day: "numeric" });
 
 export const REASONS = {
   known_term: "known term",
@@ -24,10 +21,15 @@ export const percent = (share) => (Number.isFinite(share) ? `${Math.round(100 * 
 export const counted = (count, one, many = `${one}s`) => `${number(count)} ${count === 1 ? one : many}`;
 export const normName = (norm) => (Object.hasOwn(NORMS, norm) ? NORMS[norm] : norm.replaceAll("_", " "));
 
-// These take Unix seconds.
-export const clock = (time) => clocks.format(1000 * time);
-export const moment = (time) => moments.format(1000 * time);
-export const day = (time) => days.format(1000 * time);
+/** Takes Unix seconds. A format is slow to make, so that waits for its first use. */
+function timeAs(options) {
+  let format;
+  return (time) => (format ??= new Intl.DateTimeFormat(undefined, options)).format(1000 * time);
+}
+
+export const clock = timeAs({ timeStyle: "medium", hourCycle: "h23" });
+export const moment = timeAs({ dateStyle: "medium", timeStyle: "short", hourCycle: "h23" });
+export const day = timeAs({ month: "short", day: "numeric" });
 
 /** "10 minutes", in the largest unit that fits whole. */
 export function duration(seconds) {

@@ -17,9 +17,12 @@ export class Cursor {
   id = null;
   resting = false;
   #timer;
+  #ahead;
 
-  /** `wanted` are the parameters of /v1/queue. `draw(moved)` is called after every change. */
-  constructor(wanted, draw) {
+  /** `wanted` are the parameters of /v1/queue. `draw(moved)` is called after every change.
+   * `ahead` promises an answer that was asked for earlier, which stands in for the first. */
+  constructor(wanted, draw, ahead) {
+    this.#ahead = ahead;
     Object.assign(this, { wanted, draw, limit: PAGE, loaded: false, rows: new Rows(wanted.state) });
     // A slow query is repeated less often.
     this.load = paced(() => this.#load(), (taken) => Math.max(400, 8 * taken));
@@ -31,7 +34,11 @@ export class Cursor {
 
   async #load() {
     const { limit, loaded, rows } = this;
-    await rows.load(() => api.get("v1/queue", { ...this.wanted, limit }), limit, ({ id }) => id === this.id);
+    const ahead = this.#ahead;
+    this.#ahead = null;
+    const fetch = async () => (await ahead) ?? api.get("v1/queue", { ...this.wanted, limit });
+    await rows.load(fetch, limit, ({ id }) => id === this.id);
+    if (ahead) this.load().catch(() => {}); // it may have missed events
     this.loaded = true;
     if (!this.item) return this.toTop(loaded);
     this.draw();

@@ -33,7 +33,8 @@ export function filters(onChange) {
     },
   });
   const norm = choice("norm", "Norm", []);
-  api.get("console/norms").then((norms) => norm.append(...norms.map((value) => h("option", { value }, normName(value)))));
+  const option = (value) => h("option", { value }, normName(value));
+  const loadNorms = async () => norm.append(...(await api.get("console/norms")).map(option));
   const element = h(".filters", search, norm, choice("reason", "Reason", Object.entries(REASONS)));
-  return { element, values, search };
+  return { element, values, search, loadNorms };
 }

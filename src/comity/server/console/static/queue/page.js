@@ -1,20 +1,14 @@
 // The queue's page: the list, the chosen item and the live chat, side by side or, on a phone, in turn.
 
-import { fill, h, styles } from "../lib/dom.js";
+import { fill, h } from "../lib/dom.js";
 import { button, empty, segments } from "../lib/parts.js";
+import { drawn } from "../lib/timing.js";
+import { toast } from "../lib/toast.js";
 import { counted, number } from "../lib/words.js";
-import { actionBar } from "./actions.js";
-import { liveChat } from "./chat.js";
 import { Cursor, MOST_LOADED, PAGE } from "./cursor.js";
-import { canUndo, decide, reopen, undoLast } from "./decisions.js";
-import { itemDetail } from "./detail.js";
 import { filters } from "./filters.js";
 import { itemList } from "./list.js";
-import { Watches } from "./people.js";
-import { relabel } from "./questions.js";
 import { needsCare } from "./wording.js";
-
-await styles(import.meta.resolve("./queue.css"));
 
 const STATES = [["pending", "Pending"], ["decided", "Decided"]];
 const AWAY = 30_000;
@@ -27,32 +21,27 @@ function nothing({ state, ...wanted }) {
   return empty("All clear", "Flagged messages appear here as they come.");
 }
 
-export default function (page) {
-  let cursor;
+// The module of the other panes. The first time, it is loaded once the rows are drawn.
+let panesModule;
+
+export default async function (page) {
+  let cursor, panes;
   let lastActive = Date.now();
   const showPane = (pane) => (page.root.dataset.pane = pane);
-  const watches = new Watches(page, () => (chat.showWatches(), draw()));
+  const back = () => button("‹ Queue", () => showPane("list"), "back");
   const filter = filters(() => open(cursor.wanted.state));
   const list = itemList((id) => (showPane("item"), cursor.choose(id)));
-  const detail = itemDetail(page, watches, () => reopen(cursor));
-  const chat = liveChat(page, watches);
   const isStill = () => matchMedia("(hover: hover)").matches && list.element.matches(":hover");
-  const actions = actionBar(page, {
-    decide: (action) => decide(cursor, action, isStill),
-    relabel: () => cursor.item && relabel(cursor.item),
-    undo: () => undoLast(cursor),
-    reopen: () => reopen(cursor),
-  });
+  const chatPlace = h("aside.chat");
   const [states, count, blank] = [h(".grow"), h("span.soft.grow"), h(".blank")];
   const overtaking = button("", () => cursor.toTop(), "small");
   const more = button("Show more", () => ((cursor.limit += PAGE), cursor.load()), "small");
 
   function draw(moved) {
-    const { rows, item, loaded, resting, wanted } = cursor;
+    const { rows, item, loaded, wanted } = cursor;
     list.draw(rows, cursor.id, new Set([...rows.shown.values()].map(({ channel }) => channel)).size > 1);
     if (moved) list.reveal(cursor.id);
-    detail.show(item);
-    actions.show(item, { canUndo: canUndo(), resting });
+    panes?.draw();
     fill(count, loaded && counted(rows.total, "item"));
     fill(blank, loaded && !item && nothing(wanted));
     page.root.classList.toggle("none", loaded && !item);
@@ -65,25 +54,34 @@ export default function (page) {
     overtaking.hidden = !ahead.length;
   }
 
-  function open(state) {
+  function open(state, ahead) {
     const opened = new Cursor({ state, channel: page.channel || null, ...filter.values }, (moved) => {
       if (cursor === opened && !page.signal.aborted) draw(moved);
-    });
+    }, ahead);
     cursor = opened;
     fill(states, segments("State", STATES, state, open));
     draw();
     return cursor.load();
   }
 
-  function watchAuthor() {
-    const { channel, message } = cursor.item ?? {};
-    if (channel && message.account) watches.toggle(channel, message);
+  function addPanes() {
+    panes = panesModule.panes(page, { get cursor() { return cursor; }, isStill, showPane, back });
+    blank.before(...panes.work);
+    chatPlace.replaceWith(panes.chat);
+    panes.draw();
+  }
+
+  async function loadTheRest() {
+    panesModule ??= await import("./panes.js").catch(() => toast("Part of this page could not be loaded. Reload it.", "danger"));
+    if (!panesModule || page.signal.aborted) return;
+    if (!panes) addPanes();
+    await Promise.all([panes.load(), filter.loadNorms()]);
   }
 
   const reload = () => cursor.load().catch(() => {});
   page.on("item", ({ item }) => (cursor.update(item), reload()));
   page.on("merged", ({ item }) => cursor.rows.shown.has(item) && cursor.update({ ...cursor.rows.shown.get(item), state: "merged" }));
-  page.on("ready", () => (reload(), detail.refresh()));
+  page.on("ready", reload);
   page.every(REFRESH_SECONDS, () => {
     if (Date.now() - lastActive > AWAY && !isStill() && !document.querySelector("dialog")) cursor.tidy();
     reload();
@@ -95,23 +93,20 @@ export default function (page) {
     { keys: ["j", "ArrowDown"], does: "Next item", repeats: true, run: () => cursor.step(1) },
     { keys: ["k", "ArrowUp"], does: "Previous item", repeats: true, run: () => cursor.step(-1) },
     { keys: ["n"], does: "Sort, and go to the top", run: () => cursor.toTop() },
-    { keys: ["f"], does: "Watch the author, or stop", run: watchAuthor },
     { keys: ["d"], does: "Pending or decided", run: () => open(cursor.wanted.state === "pending" ? "decided" : "pending") },
     { keys: ["/"], does: "Search", run: () => (showPane("list"), filter.search.select()) },
-    { keys: ["c"], does: "Into the chat, and back", run: () => (showPane("chat"), chat.enter()) },
     { keys: ["Escape"], does: "Leave a field or the chat", run: () => showPane("list") },
   ]);
 
-  const back = () => button("‹ Queue", () => showPane("list"), "back");
   const head = h("header", h(".row", states, button("Chat", () => showPane("chat"), "to-chat")), filter.element);
-  chat.element.firstChild.prepend(back());
   showPane("list");
   fill(
     page.root,
     h("section.list", { "aria-label": "Queue" }, head, h(".count", count, more, overtaking), list.element),
-    h(".work", back(), actions.element, detail.element, blank),
-    chat.element,
+    h(".work", back(), blank),
+    chatPlace,
   );
-  // The items come first, and the rest after them.
-  return open("pending").finally(() => Promise.all([page.live(chat.load), page.live(watches.load, "settings")]));
+  const opening = open("pending", page.ahead);
+  if (panesModule) addPanes();
+  await opening.finally(() => drawn().then(() => void loadTheRest()));
 }

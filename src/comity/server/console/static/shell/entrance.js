@@ -1,10 +1,8 @@
-// Before the console: logging in, or joining by a link. A link's token is in its fragment, which no log sees.
+// Before the console: logging in, or joining by a link.
 
 import { api, session } from "../lib/api.js";
 import { fill, h } from "../lib/dom.js";
-import { field, form } from "../lib/parts.js";
-
-const LINK = /^#\/(join|demo)\/([\w-]+)/;
+import { brand, field, form } from "../lib/parts.js";
 
 export const password = (name, isNew) =>
   h("input", {
@@ -14,8 +12,6 @@ export const password = (name, isNew) =>
     minlength: isNew && 10,
     autocomplete: isNew ? "new-password" : "current-password",
   });
-
-export const brand = () => h(".brand", h("img", { src: import.meta.resolve("../icon.svg"), alt: "" }), h("span", "Comity"));
 
 function showForm(app, { title, about, label, isNew, problem, send }) {
   return new Promise((done) => {
@@ -52,10 +48,8 @@ async function join(app, token) {
   });
 }
 
-/** Returns once someone is logged in. */
-export async function enter(app) {
-  addEventListener("hashchange", () => LINK.test(location.hash) && location.reload());
-  const [, kind, token] = LINK.exec(location.hash) ?? [];
+/** Returns once someone is logged in. `kind` and `token` are those of the link that they came by, if any. */
+export async function enter(app, kind, token) {
   let problem;
   try {
     if (kind === "join") await join(app, token);
@@ -65,7 +59,7 @@ export async function enter(app) {
   }
   if (kind) history.replaceState(null, "", location.pathname);
   for (;;) {
-    Object.assign(session, await api.get("console/login").catch((error) => void (problem = error.message)));
+    await session.read().catch((error) => (problem = error.message));
     if (session.user) return;
     await logIn(app, problem);
     problem = "The login was not kept. Let this site set cookies.";

@@ -5,13 +5,15 @@ import { bind } from "../lib/keys.js";
 import { stream } from "../lib/stream.js";
 import { paced } from "../lib/timing.js";
 
-export function newPage(root, channel, signal) {
+export function newPage(root, channel, signal, ahead) {
   const on = (type, hear) => stream.addEventListener(type, (event) => hear(event.detail), { signal });
   return {
     root,
     signal,
     /** The chosen channel. "" is all of them, or the whole server. */
     channel,
+    /** When the console opens at the queue, a promise of its first items. They may be stale, or null. */
+    ahead,
     /** `{ id, name, role }` */
     user: session.user,
     isOwner: session.user.role === "owner",

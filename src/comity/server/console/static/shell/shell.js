@@ -3,17 +3,21 @@
 import { api, session } from "../lib/api.js";
 import { fill, h } from "../lib/dom.js";
 import { bind } from "../lib/keys.js";
-import { button, chosen, empty, select } from "../lib/parts.js";
+import { brand, button, chosen, empty, select } from "../lib/parts.js";
 import { follow, stream } from "../lib/stream.js";
 import { paced, sleep } from "../lib/timing.js";
 import { number } from "../lib/words.js";
 import { banners, load, pages } from "../pages.js";
-import { showAccount, showKeys } from "./account.js";
-import { brand } from "./entrance.js";
 import { newPage } from "./page.js";
+
+const PATIENCE = 500;
 
 const offered = () => pages.filter((entry) => !entry.owner || session.user.role === "owner");
 const current = () => offered().find(({ path }) => location.hash.split("?")[0] === `#/${path}`) ?? pages[0];
+
+const dialogs = () => import("./account.js");
+const showKeys = async () => (await dialogs()).showKeys();
+const showAccount = async () => (await dialogs()).showAccount();
 
 const main = h("main");
 const notices = h(".banners");
@@ -21,7 +25,7 @@ const offline = h("p.notice.warn", { role: "alert" });
 const status = h("span.status", h("span", "Connecting"));
 const badge = h("span.badge");
 const picker = h("span.picker");
-let channel = sessionStorage.getItem("channel") ?? "";
+let channel;
 let waiting = 0;
 let links;
 let following, showing;
@@ -50,7 +54,7 @@ async function loadChannels() {
   showTitle();
 }
 
-async function showPage() {
+async function showPage(ahead) {
   showing?.abort();
   const { signal } = (showing = new AbortController());
   const entry = current();
@@ -61,14 +65,14 @@ async function showPage() {
   fill(main, root);
   try {
     const show = await load(entry.module);
-    if (!signal.aborted) await show(newPage(root, channel, signal));
+    if (!signal.aborted) await show(newPage(root, channel, signal, ahead));
   } catch (error) {
     if (!root.hasChildNodes()) fill(root, empty("This page could not be loaded", [error.message, " ", button("Reload", () => location.reload())]));
     throw error;
   }
 }
 
-async function chooseChannel(name) {
+async function chooseChannel(name, ahead) {
   sessionStorage.setItem("channel", (channel = name));
   following?.abort();
   showing?.abort();
@@ -76,17 +80,21 @@ async function chooseChannel(name) {
   follow(channel, signal);
   // What is read before the stream is ready has to be read again.
   const ready = new Promise((done) => stream.addEventListener("ready", done, { signal }));
-  await Promise.race([Promise.all([ready, load(current().module)]), sleep(500)]);
+  if (!ahead) await Promise.race([Promise.all([ready, load(current().module)]), sleep(PATIENCE)]);
+  if (signal.aborted) return;
+  const shown = showPage(ahead);
+  // At the start, nothing else competes with the queue's rows.
+  if (ahead) await Promise.race([Promise.allSettled([shown]), sleep(PATIENCE)]);
   if (signal.aborted) return;
   fill(notices, banners.map((module) => {
     const root = h("div");
     load(module).then((show) => signal.aborted || show(newPage(root, channel, signal)));
     return root;
   }));
-  await Promise.all([showPage(), loadChannels()]);
+  await Promise.all([shown, loadChannels(), dialogs()]);
 }
 
-export function showShell(app) {
+export function showShell(app, firstChannel, ahead) {
   links = offered().map(({ path, title }, at) => h("a", { href: `#/${path}` }, title, at === 0 && badge));
   const tools = h(".tools", picker, status, button("Keys", showKeys, "help"), button(session.user.name, showAccount, "account"));
   fill(app, h("header.top", brand(), h("nav", { "aria-label": "Pages" }, links), tools), offline, notices, main);
@@ -101,7 +109,7 @@ export function showShell(app) {
     showConnection(true);
   });
   stream.addEventListener("lost", () => showConnection(false));
-  addEventListener("hashchange", showPage);
+  addEventListener("hashchange", () => showPage());
   bind([{ keys: ["?"], does: "Show these keys", run: showKeys }]);
-  return chooseChannel(channel);
+  return chooseChannel(firstChannel, ahead);
 }
