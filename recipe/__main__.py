@@ -7,6 +7,7 @@ from recipe.gates import choose_gates
 from recipe.heads import train_heads
 from recipe.norms import train_norms
 from recipe.perspective import fit_scale
+from recipe.prune import prune
 from recipe.risk import train_risk
 from recipe.scout import train_scout
 from recipe.screen import train_screen
@@ -23,6 +24,7 @@ app.command("norms")(train_norms)
 app.command("finish")(finish)
 app.command("risk")(train_risk)
 app.command("scout")(train_scout)
+app.command("prune")(prune)
 app.command("gates")(choose_gates)
 app.command("acting")(choose_acting)
 app.command("perspective")(fit_scale)

@@ -1,4 +1,4 @@
-"""Step 11: choose the scores from which an action may be automatic, on dev rows."""
+"""Step 12: choose the scores from which an action may be automatic, on dev rows."""
 
 import json
 from pathlib import Path

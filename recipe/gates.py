@@ -1,4 +1,4 @@
-"""Step 10: put the scout on the model's scale, choose its gates on dev rows, and add it to the model."""
+"""Step 11: put the scout on the model's scale, choose its gates on dev rows, and add it to the model."""
 
 from dataclasses import replace
 from pathlib import Path
@@ -13,7 +13,8 @@ from comity.model.model import Heads, Scout
 from comity.rules.norms import SCORES
 from comity.training.backbones.refit import encode_all, screen_logits
 from comity.training.calibration import calibrate
-from recipe.rows import COMMENT_SETS, OWN_DATA, Rows
+from recipe.rows import COMMENT_SETS, Rows
+from recipe.shipping import ship
 
 _ORDINARY = (*COMMENT_SETS, "chat_random", "chat_picked", "written:dev")
 # The share of the encoder's flags that a gate lets through, for long texts, short ones and lean rules.
@@ -48,7 +49,7 @@ def choose_gates(work: Path, model: Path = folder.DEFAULT) -> None:
     gates = np.column_stack([_gates(name, foretold[flagged[:, at], at]) for at, name in enumerate(SCORES)])
     print(*(f"{name}: {found}" for name, found in zip(SCORES, gates.T, strict=True)), sep="\n")
     scouted = replace(finished, parts=(replace(part, scout=Scout(encoder, heads, gates)),))
-    print(folder.save(scouted, model, "default", (OWN_DATA / "MODEL_CARD.md").read_text("utf-8")).version)
+    ship(scouted, model, finished.core or finished.version)
 
 
 def _gates(name: str, of_flagged: Floats) -> Floats:

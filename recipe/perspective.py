@@ -1,4 +1,4 @@
-"""Step 12: map our toxicity onto Perspective's scale, from the scores of Perspective's that two sets hold."""
+"""Step 13: map our toxicity onto Perspective's scale, from the scores of Perspective's that two sets hold."""
 
 import json
 from pathlib import Path

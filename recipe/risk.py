@@ -16,7 +16,7 @@ from comity.moderator import Moderator
 from comity.readers.logs import open_log
 from comity.replaying.playback import decided_by, play
 from comity.training.chat.fit_risk import fit_risk, without_precedents
-from recipe.rows import OWN_DATA
+from recipe.shipping import ship
 from recipe.sources import training_logs
 
 # One channel's spam bot made most of the removals. Where nothing is known of a channel's moderators, they
@@ -57,5 +57,4 @@ def train_risk(data: Path, work: Path, out: Path = folder.DEFAULT) -> None:
     """Write the finished model, by default into the package."""
     moderator = Moderator("twitch", work / "calibrated", lexicon=Lexicon())
     risk = fit(played(path, moderator) for path in training_logs(data))
-    card = (OWN_DATA / "MODEL_CARD.md").read_text(encoding="utf-8")
-    print(folder.save(replace(moderator.model, risk=risk), out, "default", card).version)
+    ship(replace(moderator.model, risk=risk), out)

@@ -115,10 +115,16 @@ def test_a_second_thread_changes_no_score():
     assert np.array_equal(encoder.encode([INSULT]).features, alone)
 
 
+def test_learned_versions_fit_the_released_default_model_and_no_changed_copy(tmp_path):
+    assert base_of(folder.load(), "auto") == "default-bbcdd44f"
+    changed = folder.save(without_scout(folder.load()), tmp_path / "model", "mine", "")
+    assert base_of(folder.load(tmp_path / "model"), "auto") == changed.version
+
+
 def test_a_scout_is_saved_and_leaves_learned_versions_in_force(tmp_path):
     model = folder.load()
     plain = folder.save(without_scout(model), tmp_path / "model", "mine", "")
-    scouted = folder.save(model, tmp_path / "model", "mine", "")
+    scouted = folder.save(model, tmp_path / "model", "mine", "", plain.version)
     loaded = folder.load(tmp_path / "model")
     assert loaded.version == scouted.version != plain.version
     assert base_of(loaded, "auto") == base_of(plain, "auto") == plain.version

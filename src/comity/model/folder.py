@@ -161,8 +161,11 @@ def check_destination(folder: Path) -> None:
             ) from None
 
 
-def save(model: Model, folder: Path, name: str, card: str) -> Model:
-    """Write a model and its card. Its version is its name and a digest of its files."""
+def save(model: Model, folder: Path, name: str, card: str, core: str | None = None) -> Model:
+    """Write a model and its card. Its version is its name and a digest of its files.
+
+    :param core: the version that it imitates, as `Model` says.
+    """
     check_destination(folder)
     readers = [model.classifier.reader.encoder] if model.classifier else []
     encoders = list(dict.fromkeys([*(part.encoder for part in model.parts), *readers]))
@@ -173,6 +176,9 @@ def save(model: Model, folder: Path, name: str, card: str) -> Model:
         for number, part in enumerate(model.parts):
             screen = {f"screen_{key}": array for key, array in vars(part.screen).items()}
             np.savez(draft / f"part-{number}.npz", **screen, **_arrays(part.heads))
+            if scout := part.scout:
+                (draft / f"scout-{number}.onnx").write_bytes(scout.encoder.graph)
+                np.savez(draft / f"scout-{number}.npz", **_arrays(scout.heads), gates=scout.gates)
         if model.risk:
             np.savez(draft / _RISK, **asdict(model.risk))
         chat = model.classifier and _save_classifier(draft / _CLASSIFIER, model.classifier, encoders)
@@ -196,14 +202,9 @@ def save(model: Model, folder: Path, name: str, card: str) -> Model:
                 for p in model.parts
             ],
             **({"classifier": chat} if chat else {}),
+            **({"core": core} if core else {}),
         }
-        version, core = _version(name, described, draft), None
-        if scouts := {number: part.scout for number, part in enumerate(model.parts) if part.scout}:
-            for number, scout in scouts.items():
-                (draft / f"scout-{number}.onnx").write_bytes(scout.encoder.graph)
-                np.savez(draft / f"scout-{number}.npz", **_arrays(scout.heads), gates=scout.gates)
-            described |= {**_inventory(draft), "core": version}
-            version, core = _version(name, described, draft), version
+        version = _version(name, described, draft)
         (draft / MANIFEST).write_text(json.dumps({"version": version, **described}, indent=1) + "\n")
         (draft / "MODEL_CARD.md").write_text(card, encoding="utf-8")
     return replace(model, version=version, core=core)

@@ -102,7 +102,7 @@ class Model:
     :param words: ordinary English words, the commonest first.
     :param targets: the scores that the user trained, in order. Each flags by default.
     :param trained_on: the digests of the labelled texts that were trained on.
-    :param core: the version that it would have without its scouts, if it has any.
+    :param core: the version of which this is a quicker copy. What was learned on that one fits this too.
     """
 
     parts: tuple[Part, ...]

@@ -95,7 +95,8 @@ def export(arrays: Mapping[str, np.ndarray], heads: int) -> bytes:
         layer = f"layers.{index}"
         parts = [f"{layer}.{part}" for part in ("query", "key", "value")]
         graph.add_many("Split", linear(f"{layer}.attend", states), outputs=parts, axis=2)
-        attended = graph.add("MultiHeadAttention", *parts, num_heads=heads, domain=_FUSED)
+        size, kept_size = arrays[f"{layer}.merge.weight"].shape
+        attended = graph.add("MultiHeadAttention", *parts, num_heads=heads * kept_size // size, domain=_FUSED)
         states = norm(f"{layer}.first_norm", linear(f"{layer}.merge", attended), states)
         inner = graph.add("Gelu", linear(f"{layer}.expand", states), domain=_FUSED)
         states = norm(f"{layer}.second_norm", linear(f"{layer}.contract", inner), states)
@@ -120,4 +121,5 @@ def recover(serialised: bytes) -> tuple[dict[str, np.ndarray], int]:
             ]
     arrays["salience.weight"] = arrays["salience.vector"][None]
     attention = next(node for node in graph.node if node.op_type == "MultiHeadAttention")
-    return arrays, attention.attribute[0].i
+    size, kept_size = arrays["layers.0.merge.weight"].shape
+    return arrays, attention.attribute[0].i * size // kept_size

@@ -10,7 +10,8 @@ from torch.nn import functional
 
 from comity.model.arrays import Floats, Indices
 from comity.text.batch import batches
-from comity.training.network import Ids, Network, RoundedLinear, pack
+from comity.training.network import Ids, Network, pack
+from comity.training.watching import watching
 
 DEVICE = torch.device("cuda" if torch.cuda.is_available() else "cpu")
 # On other processors bfloat16 is emulated, and far slower than float32.
@@ -111,14 +112,8 @@ def predict(network: Network, ids: Sequence[Ids], tokens_a_batch: int = 65_536) 
 
 def set_ranges(network: Network, sample: Sequence[Ids]) -> None:
     """Fix each linear layer's input range on a sample. The network then learns to stay inside it."""
-    seen: dict[RoundedLinear, torch.Tensor] = {}
-    layers = network.rounded().values()
-    hooks = [
-        layer.register_forward_pre_hook(lambda module, inputs: seen.update({module: inputs[0]}))
-        for layer in layers
-    ]
-    predict(network, sample, tokens_a_batch=10**9)
-    for hook, layer in zip(hooks, layers, strict=True):
-        hook.remove()
-        low, high = np.quantile(seen[layer].float().cpu().numpy(), [1e-4, 1 - 1e-4]).tolist()
+    with watching(network, network.rounded()) as seen:
+        predict(network, sample, tokens_a_batch=10**9)
+    for name, layer in network.rounded().items():
+        low, high = np.quantile(seen[name].input.float().cpu().numpy(), [1e-4, 1 - 1e-4]).tolist()
         layer.range = 1.2 * min(low, 0), 1.2 * high

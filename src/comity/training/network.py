@@ -86,21 +86,20 @@ class RoundedLinear(nn.Linear):
 
 
 class Layer(nn.Module):
-    def __init__(self, size: int, inner: int, heads: int, dropout: float) -> None:
+    def __init__(self, size: int, attended: int, inner: int, head_size: int, dropout: float) -> None:
         super().__init__()
-        self.heads = heads
-        self.attend = RoundedLinear(size, 3 * size)
-        self.merge = RoundedLinear(size, size)
+        self.head_size = head_size
+        self.attend = RoundedLinear(size, 3 * attended)
+        self.merge = RoundedLinear(attended, size)
         self.expand = RoundedLinear(size, inner)
         self.contract = RoundedLinear(inner, size)
         self.first_norm, self.second_norm = nn.LayerNorm(size), nn.LayerNorm(size)
         self.dropout = nn.Dropout(dropout)
 
     def forward(self, states: Tensor, visible: Tensor) -> Tensor:
-        rows, width, size = states.shape
-        query, key, value = self.attend(states).view(rows, width, 3, self.heads, -1).permute(2, 0, 3, 1, 4)
+        query, key, value = self.attend(states).unflatten(2, (3, -1, self.head_size)).permute(2, 0, 3, 1, 4)
         attended = functional.scaled_dot_product_attention(query, key, value, visible)
-        merged = self.merge(attended.transpose(1, 2).reshape(rows, width, size))
+        merged = self.merge(attended.transpose(1, 2).flatten(2))
         states = self.first_norm(states + self.dropout(merged))
         return self.second_norm(states + self.dropout(self.contract(functional.gelu(self.expand(states)))))
 
@@ -109,14 +108,21 @@ class Network(nn.Module):
     """Token states, pooled by mean and by maximum, under one linear head for the text and one for tokens."""
 
     def __init__(self, state: Mapping[str, Tensor], heads: int, outputs: int, dropout: float = 0.1) -> None:
-        """Build the network that `state` describes and load it. Heads that it lacks start afresh."""
+        """Build the network that `state` describes and load it. Weights that it lacks start afresh.
+
+        :param heads: how many attention heads a layer has unless it was pruned.
+        """
         super().__init__()
-        inner, size = state["layers.0.expand.weight"].shape
+        self.heads, size = heads, state["words.weight"].shape[1]
         depth = sum(name.endswith("expand.weight") for name in state)
         self.words = nn.Embedding(*state["words.weight"].shape)
         self.positions = nn.Embedding(*state["positions.weight"].shape)
         self.norm = nn.LayerNorm(size)
-        self.layers = nn.ModuleList(Layer(size, inner, heads, dropout) for _ in range(depth))
+        self.layers = nn.ModuleList()
+        for layer in map("layers.{}".format, range(depth)):
+            merge, inner = state.get(f"{layer}.merge.weight"), len(state[f"{layer}.expand.weight"])
+            attended = size if merge is None else merge.shape[1]
+            self.layers.append(Layer(size, attended, inner, size // heads, dropout))
         self.head, self.salience = nn.Linear(2 * size, outputs), nn.Linear(size, 1)
         nn.init.zeros_(self.head.weight)
         nn.init.constant_(self.head.bias, -3)
