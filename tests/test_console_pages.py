@@ -171,3 +171,10 @@ def test_the_demo_shows_a_queue_and_leaves_nothing(visit, home, tmp_path, monkey
         finally:
             demo.terminate()
     assert not home.exists() and not list(scratch.glob("comity*"))
+
+
+def test_on_a_phone_a_tile_holds_its_value_on_one_line(server, visit):
+    server.say("hello")
+    value = visit(server, "learning", viewport=PHONE).locator(".tile strong").first
+    expect(value).to_have_text("Base model")
+    assert value.bounding_box()["height"] < 40

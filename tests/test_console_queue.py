@@ -271,3 +271,38 @@ def test_the_queue_follows_the_chosen_channel(server, visit):
     expect(rows(page)).to_have_text([re.compile(ADVERT)])
     press(page, "?")
     expect(page.get_by_role("dialog")).to_contain_text("Undo my last decision")
+
+
+def test_on_a_phone_going_back_from_an_item_leads_to_the_list(server, visit):
+    server.say(INSULT)
+    page = visit(server, viewport=PHONE, is_mobile=True, has_touch=True)
+    for _ in range(2):
+        rows(page).first.tap()
+        expect(rows(page).first).to_be_hidden()
+        page.go_back()
+        expect(rows(page).first).to_be_visible()
+
+
+def test_on_a_phone_the_norms_are_large_enough_to_tap(server, visit):
+    server.say(INSULT)
+    page = visit(server, viewport=PHONE, is_mobile=True, has_touch=True)
+    rows(page).first.tap()
+    page.get_by_role("button", name="Relabel").tap()
+    assert page.get_by_role("dialog").get_by_text("spoiler").bounding_box()["height"] >= 36
+    expect(page.get_by_text("Space ticks")).to_be_hidden()
+
+
+def test_a_row_shows_the_flagged_word_at_the_end_of_a_long_text(server, visit):
+    server.call("PUT", "/terms", {"term": "turnip"})
+    server.say("what a week we have had, and now we are even going home with a turnip")
+    row = rows(visit(server)).first
+    word, line = row.locator("mark", has_text="turnip").bounding_box(), row.locator("p").bounding_box()
+    assert word["x"] + word["width"] <= line["x"] + line["width"]
+
+
+def test_the_help_and_the_reasons_are_named_for_a_newcomer(server, visit):
+    server.say(ADVERT)
+    page = visit(server)
+    expect(detail(page)).to_contain_text("no term of the lexicon")
+    page.get_by_role("button", name="Shortcuts").click()
+    expect(page.get_by_role("dialog", name="Shortcuts")).to_contain_text("Watch the author")

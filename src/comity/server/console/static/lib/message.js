@@ -14,11 +14,12 @@ const hue = (author) => Array.from(author).reduce((sum, letter) => (37 * sum + 1
 
 export const name = (author) => h("bdi.name", { style: { "--hue": hue(author) } }, tamed(author || "(no name)"));
 
-/** A text with its spans shaded by weight. Past `limit` characters, the stretch round the heaviest. */
-export function shaded(text, spans = [], limit = Infinity) {
+/** A text with its spans shaded by weight. Past `limit` characters, the stretch round the heaviest.
+ * With `fitting`, only that many are sure to be seen, so the heaviest is kept among them. */
+export function shaded(text, spans = [], limit = Infinity, fitting = limit) {
   const points = Array.from(text); // spans count code points
   const heaviest = spans.reduce((most, span) => (span.weight > most.weight ? span : most), spans[0]);
-  let start = Math.max(0, Math.min((heaviest?.start ?? 0) - Math.floor(limit / 3), points.length - limit));
+  let start = Math.max(0, Math.min((heaviest?.start ?? 0) - Math.floor(limit / 3), points.length - fitting));
   if (start > 0) start += Math.max(0, points.slice(start - 1, heaviest.start).indexOf(" ")); // to a word's edge
   const end = Math.min(points.length, start + limit);
   const parts = [start > 0 && "…"];

@@ -7,7 +7,7 @@ const numbers = new Intl.NumberFormat();
 export const REASONS = {
   known_term: "known term",
   new_term: "new or disguised term",
-  implicit: "no term",
+  implicit: "no term of the lexicon",
   watched: "watched user",
   reported: "reported",
   cleared: "a cleared phrase",

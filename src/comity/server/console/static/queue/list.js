@@ -11,7 +11,7 @@ function rowContent(item, showChannel) {
   const tone = item.decision?.action === "approve" ? "good" : null;
   return [
     h(".who", name(author), showChannel && h("span.soft", item.channel), h("time")),
-    h("p", shaded(text, verdict.spans, 48)),
+    h("p", shaded(text, verdict.spans, 48, 32)),
     h(".tags", item.state === "pending" ? itemTags(item) : tag(outcome(item), tone)),
   ];
 }

@@ -27,7 +27,6 @@ let panesModule;
 export default async function (page) {
   let cursor, panes;
   let lastActive = Date.now();
-  const showPane = (pane) => (page.root.dataset.pane = pane);
   const back = () => button("‹ Queue", () => showPane("list"), "back");
   const filter = filters(() => open(cursor.wanted.state));
   const list = itemList((id) => (showPane("item"), cursor.choose(id)));
@@ -36,6 +35,12 @@ export default async function (page) {
   const [states, count, blank] = [h(".grow"), h("span.soft.grow"), h(".blank")];
   const overtaking = button("", () => cursor.toTop(), "small");
   const more = button("Show more", () => ((cursor.limit += PAGE), cursor.load()), "small");
+
+  /** Where a pane hides the list, the browser's Back leads to the list and not out of the console. */
+  function showPane(pane) {
+    page.root.dataset.pane = pane;
+    if (pane !== "list" && !list.element.checkVisibility() && !history.state?.overList) history.pushState({ overList: true }, "");
+  }
 
   function draw(moved) {
     const { rows, item, loaded, wanted } = cursor;
@@ -89,6 +94,7 @@ export default async function (page) {
   for (const type of ["keydown", "pointermove", "pointerdown", "wheel"]) {
     addEventListener(type, () => (lastActive = Date.now()), { signal: page.signal, capture: true, passive: true });
   }
+  addEventListener("popstate", () => showPane("list"), { signal: page.signal });
   page.keys([
     { keys: ["j", "ArrowDown"], does: "Next item", repeats: true, run: () => cursor.step(1) },
     { keys: ["k", "ArrowUp"], does: "Previous item", repeats: true, run: () => cursor.step(-1) },

@@ -87,7 +87,7 @@ export async function relabel(item) {
     (next ?? onward.find((label) => label.textContent[0] === event.key))?.control.focus();
   }
 
-  const hint = h("small.soft", "A letter or an arrow moves, Space ticks, and Enter saves.");
+  const hint = h("small.soft.for-keys", "A letter or an arrow moves, Space ticks, and Enter saves.");
   const submit = (values) => api.put(`v1/queue/${item.id}/norms`, { norms: Object.keys(values) });
   return ask("Which norms does it break?", [boxes, hint], { label: "Relabel", submit });
 }

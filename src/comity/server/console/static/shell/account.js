@@ -32,5 +32,5 @@ export const showAccount = () =>
 
 export function showKeys() {
   const row = ({ keys, does }) => h("div", h("dt", keys.map((key) => h("kbd", keyName(key)))), h("dd", does));
-  return tell("Keys", h("dl.keys", [...bindings].filter(({ does }) => does).map(row)));
+  return tell("Shortcuts", h("dl.keys", [...bindings].filter(({ does }) => does).map(row)));
 }

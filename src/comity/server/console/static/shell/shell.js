@@ -96,7 +96,7 @@ async function chooseChannel(name, ahead) {
 
 export function showShell(app, firstChannel, ahead) {
   links = offered().map(({ path, title }, at) => h("a", { href: `#/${path}` }, title, at === 0 && badge));
-  const tools = h(".tools", picker, status, button("Keys", showKeys, "help"), button(session.user.name, showAccount, "account"));
+  const tools = h(".tools", picker, status, button("Shortcuts", showKeys, "help"), button(session.user.name, showAccount, "account"));
   fill(app, h("header.top", brand(), h("nav", { "aria-label": "Pages" }, links), tools), offline, notices, main);
 
   const recount = paced(() => loadChannels().catch(() => {}), 1500);
@@ -110,6 +110,6 @@ export function showShell(app, firstChannel, ahead) {
   });
   stream.addEventListener("lost", () => showConnection(false));
   addEventListener("hashchange", () => showPage());
-  bind([{ keys: ["?"], does: "Show these keys", run: showKeys }]);
+  bind([{ keys: ["?"], does: "Show these shortcuts", run: showKeys }]);
   return chooseChannel(firstChannel, ahead);
 }
