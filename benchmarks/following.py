@@ -72,7 +72,7 @@ def serve(names: list[str], effort: str) -> Iterator[Follower]:
             for name in names:
                 http.post("/v1/live", json={"platform": "twitch", "target": name}).raise_for_status()
             with http.stream("GET", "/v1/events", params={"chat": True}) as stream:
-                lines = (line for line in stream.iter_lines() if line.startswith('data: {"type": "message"'))
+                lines = (line for line in stream.iter_lines() if line.startswith('data: {"type":"message"'))
                 events = (orjson.loads(line[6:])["message"] for line in lines)
                 yield process.pid, (event | event["verdict"] for event in events)
 

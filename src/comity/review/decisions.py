@@ -2,10 +2,10 @@
 
 import time
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from typing import Any, Literal
 
-from sqlalchemy import Connection, Row, select
+from sqlalchemy import Connection, Row, bindparam, select
 
 from comity.errors import Conflict, InputError, NotFound
 from comity.review import queue
@@ -14,13 +14,22 @@ from comity.review.items import joined, new_item
 from comity.rules.actions import LONGEST_TIMEOUT
 from comity.rules.norms import check_norm
 from comity.store import audit
-from comity.store.schema import decisions, items, messages
+from comity.store import messages as stored
+from comity.store.schema import decisions, items
 
 Ruling = Literal["approve", "remove", "warn", "timeout", "ban"]
 # moderator: here, in the console or by the API. platform and bot: a person or a bot on the platform.
 # feedback: a site's suggested score. automatic: Comity itself, which is never a label.
 Source = Literal["moderator", "platform", "bot", "feedback", "automatic"]
 BY_PEOPLE: tuple[Source, ...] = ("moderator", "platform", "feedback")
+_CLAIM = (
+    items.update()
+    .where(items.c.id == bindparam("item"), items.c.state == "pending")
+    .values(state="decided")
+    .returning(items.c.channel)
+)
+_ADD = decisions.insert().returning(decisions)
+_STANDING = select(decisions).where(decisions.c.item_id == bindparam("item"), queue.STANDING)
 
 
 @dataclass(frozen=True)
@@ -52,20 +61,14 @@ def record(
     desk: Desk, connection: Connection, item_id: int, decision: Decision
 ) -> tuple[Row[Any], list[Row[Any]]]:
     """The part of `decide` that is stored: the decision's row, and the item's messages."""
-    claim = items.update().where(items.c.id == item_id, items.c.state == "pending").values(state="decided")
-    if (channel := connection.scalar(claim.returning(items.c.channel))) is None:
+    if (channel := connection.scalar(_CLAIM, {"item": item_id})) is None:
         if other := standing(connection, item_id):
             raise Conflict(f"{other.actor} has already decided this item: {other.action}.")
         if connection.scalar(select(items.c.id).where(items.c.id == item_id, queue.IN_QUEUE)):
             raise Conflict("This item was closed when its ban was lifted on the platform.")
         raise NotFound(f"There is no item {item_id}. It may have been merged into a wave.")
-    added = decisions.insert().values(
-        item_id=item_id, channel=channel, created=time.time(), **asdict(decision)
-    )
-    row, subjects = (
-        connection.execute(added.returning(decisions)).one(),
-        queue.messages_of(connection, item_id),
-    )
+    values = {"item_id": item_id, "channel": channel, "created": time.time(), **vars(decision)}
+    row, subjects = connection.execute(_ADD, values).one(), queue.messages_of(connection, item_id)
     if decision.source in ("moderator", "automatic"):
         audit.record(
             connection, decision.actor, decision.action, channel, item=item_id, seconds=decision.seconds
@@ -76,7 +79,7 @@ def record(
 
 
 def standing(connection: Connection, item_id: int) -> Row[Any] | None:
-    return connection.execute(select(decisions).where(decisions.c.item_id == item_id, queue.STANDING)).first()
+    return connection.execute(_STANDING, {"item": item_id}).first()
 
 
 def undo(desk: Desk, decision_id: int, actor: str) -> None:
@@ -117,8 +120,7 @@ def relabel(desk: Desk, item_id: int, norms: Sequence[str], actor: str) -> None:
 def report(desk: Desk, channel: str, message_id: str, actor: str) -> int:
     """Put a message that was not flagged in the queue. Return its item, which it may have had already."""
     with desk.store.write() as connection:
-        named = select(messages).where(messages.c.channel == channel, messages.c.external_id == message_id)
-        if not (message := connection.execute(named).first()):
+        if not (message := stored.named(connection, channel, message_id)):
             raise NotFound("There is no such message in this channel. It may have expired.")
         if message.item_id:
             return message.item_id

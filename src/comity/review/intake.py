@@ -19,12 +19,13 @@ from comity.review.events import Changes
 from comity.review.removals import store_removal
 from comity.store import messages as stored
 from comity.store.columns import storable
+from comity.store.database import insert_many
 from comity.store.schema import messages
 
 _Key = tuple[str, str | None]
 _Receipts = dict[_Key, dict[str, Any]]
 _MOST_UNSTORED, _LOOKED_UP_AT_ONCE = 5000, 50
-_NAMED = select(messages).where(
+_NAMED = select(messages.c["channel", "external_id", "verdict", "item_id"]).where(
     messages.c.channel.in_(bindparam("channels")), messages.c.external_id.in_(bindparam("ids"))
 )
 
@@ -144,14 +145,15 @@ class _Filing:
         ]
         # A channel that follows a chat cannot be removed.
         add_channels(connection, (post.channel for post, _ in run if post.source == "api"))
-        connection.execute(messages.insert(), rows)
+        insert_many(connection, messages.insert(), rows)
         for (post, (verdict, line, _)), row in zip(run, rows, strict=True):
             receipt: dict[str, Any] = {"id": line.message.id, "verdict": row["verdict"], "item": None}
             self.receipts[post.channel, line.message.id] = receipt
             self._chat.append((post.channel, line.message, receipt))
             if verdict.flagged:
-                named = connection.execute(_NAMED, {"channels": [post.channel], "ids": [line.message.id]})
-                receipt["item"], merged = items.file(connection, named.one(), verdict)
+                flagged = stored.named(connection, post.channel, line.message.id)
+                assert flagged
+                receipt["item"], merged = items.file(connection, flagged, verdict)
                 self._changes.items.add(receipt["item"])
                 self._changes.merged |= dict.fromkeys(merged, (post.channel, receipt["item"]))
         if live := [(post.channel, one) for post, one in run if post.source != "api" and not post.history]:

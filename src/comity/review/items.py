@@ -4,7 +4,7 @@ import time
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from sqlalchemy import Connection, Row, and_, exists, func, select
+from sqlalchemy import Connection, Row, and_, bindparam, exists, func, select
 
 from comity.chat.penalties import IN_DANGER
 from comity.chat.verdict import ChatVerdict
@@ -21,6 +21,8 @@ _UNTOUCHED = and_(
     ~exists().where(decisions.c.item_id == items.c.id),
     ~ANNOTATED,
 )
+_ADD = items.insert().returning(items.c.id)
+_PUT = messages.update().where(messages.c.id == bindparam("message"))
 
 
 def joined(norms: Iterable[str]) -> str:
@@ -37,7 +39,7 @@ def new_item(
     """A pending item for a message alone. If it was one of several in an item, it leaves them."""
     verdict = message.verdict
     item_id = connection.execute(
-        items.insert().returning(items.c.id),
+        _ADD,
         {
             "channel": message.channel,
             "created": time.time(),
@@ -48,7 +50,10 @@ def new_item(
             "wave": wave,
         },
     ).scalar_one()
-    move(connection, [message], item_id)
+    if message.item_id:
+        move(connection, [message], item_id)
+    else:
+        connection.execute(_PUT, {"message": message.id, "item_id": item_id})
     return item_id
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from sqlalchemy import ColumnElement, Connection, Row, and_, exists, func, select, true, tuple_
+from sqlalchemy import ColumnElement, Connection, Row, and_, bindparam, exists, func, select, true, tuple_
 
 from comity.errors import NotFound
 from comity.review.desk import Desk
@@ -28,6 +28,14 @@ SHOWN_DECISIONS = select(
         exists().where(messages.c.item_id == decisions.c.item_id, _FROM_PLATFORM),
     ).label("only_recorded"),
 )
+# Building a statement costs several times as much as running it, and busy chat needs these all the time.
+_IDS = bindparam("items", expanding=True)
+_ITEMS = select(items).where(items.c.id.in_(_IDS))
+_DECIDED = SHOWN_DECISIONS.where(decisions.c.item_id.in_(_IDS), STANDING)
+_FIRST = func.coalesce(func.min(messages.c.id).filter(messages.c.flagged), func.min(messages.c.id))
+_FIRSTS = select(_FIRST).where(messages.c.item_id.in_(_IDS)).group_by(messages.c.item_id)
+_SHOWN = select(messages).where(messages.c.id.in_(_FIRSTS))
+_MESSAGES = select(messages).where(messages.c.item_id == bindparam("item")).order_by(messages.c.id)
 
 
 @dataclass(frozen=True)
@@ -75,9 +83,7 @@ def page(
 
 
 def summaries(connection: Connection, item_ids: Iterable[int]) -> list[dict[str, Any]]:
-    return _summaries(
-        connection, connection.execute(select(items).where(items.c.id.in_(list(item_ids)))).all()
-    )
+    return _summaries(connection, connection.execute(_ITEMS, {"items": list(item_ids)}).all())
 
 
 def announce(desk: Desk, item_ids: Iterable[int]) -> None:
@@ -114,15 +120,12 @@ def detail(desk: Desk, item_id: int) -> dict[str, Any]:
 
 
 def messages_of(connection: Connection, item_id: int, limit: int | None = None) -> list[Row[Any]]:
-    query = select(messages).where(messages.c.item_id == item_id).order_by(messages.c.id)
-    return list(connection.execute(query.limit(limit)))
+    return list(connection.execute(_MESSAGES if limit is None else _MESSAGES.limit(limit), {"item": item_id}))
 
 
 def shown_messages(connection: Connection, item_ids: Iterable[int]) -> list[Row[Any]]:
     """The message that stands for each item: its first flagged one, or else its first."""
-    first = func.coalesce(func.min(messages.c.id).filter(messages.c.flagged), func.min(messages.c.id))
-    firsts = select(first).where(messages.c.item_id.in_(list(item_ids))).group_by(messages.c.item_id)
-    return list(connection.execute(select(messages).where(messages.c.id.in_(firsts))))
+    return list(connection.execute(_SHOWN, {"items": list(item_ids)}))
 
 
 def as_json(decision: Row[Any]) -> dict[str, Any]:
@@ -134,7 +137,7 @@ def as_json(decision: Row[Any]) -> dict[str, Any]:
 def _summaries(connection: Connection, rows: Iterable[Row[Any]]) -> list[dict[str, Any]]:
     ids = [row.id for row in rows]
     shown = {row.item_id: row for row in shown_messages(connection, ids)}
-    standing = connection.execute(SHOWN_DECISIONS.where(decisions.c.item_id.in_(ids), STANDING))
+    standing = connection.execute(_DECIDED, {"items": ids})
     decided = {row.item_id: as_json(row) for row in standing}
     return [
         {

@@ -4,7 +4,7 @@ import math
 import time
 from typing import Any
 
-from sqlalchemy import Connection, Row, select
+from sqlalchemy import Connection, Row, bindparam, select
 
 from comity.chat.bots import decider
 from comity.chat.penalties import IN_DANGER
@@ -22,6 +22,10 @@ from comity.store.schema import items, messages
 
 _TICK = 0.001
 _BANS_SEARCHED = 5000
+_ITEM = select(items).where(items.c.id == bindparam("item"))
+_CHAT = select(messages).where(messages.c.channel == bindparam("channel"))
+_NEWEST = _CHAT.order_by(messages.c.id.desc()).limit(MOST_MESSAGES)
+_NEWEST_OWN = _NEWEST.where(messages.c.account == bindparam("account"))
 
 
 def store_removal(desk: Desk, connection: Connection, channel: str, removal: Removal) -> list[int]:
@@ -30,7 +34,7 @@ def store_removal(desk: Desk, connection: Connection, channel: str, removal: Rem
         return _reverse(desk, connection, channel, removal)
     if not (message := _subject(connection, channel, removal)):
         return []
-    item = connection.execute(select(items).where(items.c.id == message.item_id)).first()
+    item = connection.execute(_ITEM, {"item": message.item_id}).first() if message.item_id else None
     # Someone in danger still needs a person, whatever became of the message.
     if item and (item.urgency >= IN_DANGER or _is_settled(connection, item, removal)):
         return [item.id]
@@ -67,12 +71,10 @@ def _give_way(connection: Connection, item_id: int) -> None:
 
 
 def _subject(connection: Connection, channel: str, removal: Removal) -> Row[Any] | None:
-    chat = select(messages).where(messages.c.channel == channel)
     if removal.message_id is not None:
-        return connection.execute(chat.where(messages.c.external_id == removal.message_id)).first()
-    if removal.author_id is not None:
-        chat = chat.where(messages.c.account == removal.author_id)
-    with connection.execute(chat.order_by(messages.c.id.desc()).limit(MOST_MESSAGES)) as rows:
+        return stored.named(connection, channel, removal.message_id)
+    newest = _NEWEST if removal.author_id is None else _NEWEST_OWN
+    with connection.execute(newest, {"channel": channel, "account": removal.author_id}) as rows:
         for row in rows:
             if removal.time is not None and row.time < removal.time - WINDOW_SECONDS:
                 break

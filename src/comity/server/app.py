@@ -8,6 +8,7 @@ from comity.server import api
 from comity.server.access import needs
 from comity.server.console import add_console
 from comity.server.console.files import add_files
+from comity.server.garbage import add_collecting
 from comity.server.gate import KINDS, Gate, Refusals, Wording
 from comity.server.learning import add_learning
 from comity.server.live import add_live
@@ -41,6 +42,7 @@ def create_app(service: Service) -> FastAPI:
     add_live(app, service)
     add_console(app)
     add_learning(service)
+    add_collecting(service)
     app.get("/healthz", tags=["server"])(health)
     app.get(
         "/metrics",

@@ -50,6 +50,8 @@ class Service:
         self.stopping = asyncio.Event()
         #: Whatever else lives as long as the server, such as a connection to a platform.
         self.companions: list[Callable[[], AbstractAsyncContextManager[object]]] = []
+        #: How many chat messages and removals have come.
+        self.taken = 0
         self._jobs: list[tuple[float, Callable[[], object]]] = []
         self._rates = Buckets(limits.rate, 5 * limits.rate)
         self._lanes = (
@@ -113,6 +115,7 @@ class Service:
     async def take(self, posts: Sequence[intake.Post]) -> Sequence[dict[str, Any]]:
         """Judge and store chat, in one transaction with whatever else has just come. See `intake.take`."""
         size = sum(map(len, checked(post.event.text or "" for post in posts)))
+        self.taken += len(posts)
         receipts = await self._chat.run(self._take, posts, size)
         if error := next((receipt for receipt in receipts if isinstance(receipt, InputError)), None):
             raise error

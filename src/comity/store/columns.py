@@ -4,6 +4,7 @@ import json
 import re
 from typing import Any
 
+import orjson
 from sqlalchemy import BigInteger, Column, Dialect, Integer, MetaData, Text, TypeDecorator
 
 metadata = MetaData(
@@ -24,6 +25,16 @@ def storable(text: str) -> str:
     return text if text.isprintable() else _UNSTORABLE.sub("\ufffd", text)
 
 
+def to_json(value: Any) -> str:
+    """In ASCII, so that it holds nothing that a database refuses or that a reader takes for a line's end."""
+    try:
+        if (written := orjson.dumps(value)).isascii():  # ten times as fast, but it cannot escape
+            return written.decode()
+    except orjson.JSONEncodeError:
+        pass
+    return json.dumps(value, separators=(",", ":"))
+
+
 class Words(TypeDecorator[str]):
     impl, cache_ok = Text, True
 
@@ -35,7 +46,7 @@ class Json(TypeDecorator[Any]):
     impl, cache_ok = Text, True
 
     def process_bind_param(self, value: Any, dialect: Dialect) -> str | None:
-        return None if value is None else json.dumps(value, separators=(",", ":"))
+        return None if value is None else to_json(value)
 
     def process_result_value(self, value: str | None, dialect: Dialect) -> Any:
         return None if value is None else json.loads(value)

@@ -2,13 +2,13 @@
 
 import os
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from threading import Lock
 from typing import Any
 
-from sqlalchemy import URL, Connection, Table, create_engine, event, exc, make_url, select
+from sqlalchemy import URL, Connection, Insert, Table, create_engine, event, exc, make_url, null, select
 from sqlalchemy.dialects import postgresql, sqlite
 
 from comity.errors import Conflict, StoreError
@@ -29,6 +29,8 @@ _OTHER_CLIENTS = (
     "AND backend_type = 'client backend' AND pid <> pg_backend_pid()"
 )
 _POSTGRES_DEFAULTS = {"connect_timeout": "5", "tcp_user_timeout": "20000", "client_encoding": "utf8"}
+# SQLite's connections keep a statement of each length, with its last values, so the lengths must be few.
+_ROWS_AT_ONCE = {"insertmanyvalues_page_size": 32}
 _FIXES = {
     "SQLITE_NOTADB": "Move it away, with its -wal and -shm files, and run: comity restore FILE",
     "SQLITE_FULL": "Free some space on its disk.",
@@ -183,6 +185,14 @@ class Store:
 def upsert(connection: Connection, table: Table) -> sqlite.Insert | postgresql.Insert:
     """An insert that has `on_conflict_do_update` and `on_conflict_do_nothing`."""
     return (sqlite if connection.dialect.name == "sqlite" else postgresql).insert(table)
+
+
+def insert_many(connection: Connection, insert: Insert, rows: Sequence[dict[str, Any]]) -> None:
+    """Many rows to a statement, which SQLAlchemy does only for one that returns something.
+
+    Row by row, the driver would give up the GIL for each, and wait for it while holding the writers' turn.
+    """
+    connection.execute(insert.returning(null()), rows, execution_options=_ROWS_AT_ONCE)
 
 
 def _claim_sqlite(connection: Connection) -> bool:

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from sqlalchemy import Connection, Row, Select, select
+from sqlalchemy import Connection, Row, Select, bindparam, select
 
 from comity.chat.window import WINDOW_SECONDS
 from comity.message import Message
@@ -11,6 +11,14 @@ from comity.verdict import Verdict
 
 # How much context an item shows and keeps.
 CHAT_BEFORE, CHAT_AFTER, AUTHOR_BEFORE = 25, 5, 10
+_NAMED = select(messages).where(
+    messages.c.channel == bindparam("channel"), messages.c.external_id == bindparam("id")
+)
+
+
+def named(connection: Connection, channel: str, message_id: str | None) -> Row[Any] | None:
+    """The message with the id that its platform or its sender gave it."""
+    return connection.execute(_NAMED, {"channel": channel, "id": message_id}).first()
 
 
 def as_row(channel: str, message: Message, verdict: Verdict, source: str, now: float) -> dict[str, Any]:

@@ -19,6 +19,8 @@ _CHAT_SECONDS = 300
 # After a round, the loop rests for as long as that took, and its community for this many times as long.
 _REST = 4
 _STEP_SECONDS = 0.5
+# While chat is busy, a step is shorter and the loop's rest is this many times as long as the step.
+_BUSY_STEP_SECONDS, _BUSY_REST = 0.05, 9
 
 
 class Loop:
@@ -33,8 +35,12 @@ class Loop:
         self._rested = self._chat_due = 0.0
         self._working = Lock()
 
-    def step(self) -> None:
-        """Give a round to communities with something new, those that have waited longest first."""
+    def step(self, busy: bool = False) -> None:
+        """Give a round to communities with something new, those that have waited longest first.
+
+        :param busy: whether so much chat is coming in that a round slows its verdicts.
+        """
+        seconds, rest = (_BUSY_STEP_SECONDS, _BUSY_REST) if busy else (_STEP_SECONDS, 1)
         if (started := time.monotonic()) < self._rested:
             return
         with self._desk.store.read() as connection:
@@ -44,8 +50,8 @@ class Loop:
             began = time.monotonic()
             self.round(channel)
             now = time.monotonic()
-            self._resting[channel], self._rested = now + _REST * (now - began), now + (now - started)
-            if now - started > _STEP_SECONDS:
+            self._resting[channel], self._rested = now + _REST * (now - began), now + rest * (now - started)
+            if now - started > seconds:
                 break
 
     def round(self, channel: str) -> None:

@@ -4,7 +4,7 @@ import time
 from collections.abc import Sequence
 from typing import Any
 
-from sqlalchemy import Connection, Row, func, select
+from sqlalchemy import Connection, Row, bindparam, func, select
 
 from comity.message import Removal
 from comity.review import queue
@@ -19,23 +19,28 @@ IN_FLIGHT_SECONDS = 2.0
 # How far apart our clock and the platform's may put one action, and its two readings of a length.
 _ECHO_SECONDS, _ROUNDING = 30, 5
 _REMEMBERED = 200
+_OWN = messages.c.account == bindparam("account"), messages.c.channel == bindparam("channel")
+_RECORD = (
+    select(actions)
+    .join(messages, messages.c.id == actions.c.message_id)
+    .where(*_OWN, actions.c.target == bindparam("target"))
+    .order_by(actions.c.id.desc())
+    .limit(_REMEMBERED)
+)
+_READ = select(messages).where(*_OWN, messages.c.source == bindparam("platform"))
+_NEWEST = _READ.order_by(messages.c.id.desc()).limit(1)
 
 
 def record_of(connection: Connection, link: Row[Any], account: str) -> Sequence[Row[Any]]:
     """The newest actions on an account and its messages, the newest first."""
-    query = (
-        select(actions)
-        .join(messages, messages.c.id == actions.c.message_id)
-        .where(messages.c.account == account, messages.c.channel == link.channel)
-        .where(actions.c.target == link.target)
-    )
-    return connection.execute(query.order_by(actions.c.id.desc()).limit(_REMEMBERED)).all()
+    return connection.execute(
+        _RECORD, {"account": account, "channel": link.channel, "target": link.target}
+    ).all()
 
 
 def newest_message(connection: Connection, link: Row[Any], account: str) -> Row[Any] | None:
-    own = select(messages).where(messages.c.account == account, messages.c.channel == link.channel)
-    newest = own.where(messages.c.source == link.platform).order_by(messages.c.id.desc())
-    return connection.execute(newest.limit(1)).first()
+    own = {"account": account, "channel": link.channel, "platform": link.platform}
+    return connection.execute(_NEWEST, own).first()
 
 
 def strength(row: Row[Any]) -> tuple[int, int]:
@@ -107,7 +112,7 @@ def note_removal(connection: Connection, channel: str, removal: Removal) -> bool
         seconds = min(round(removal.seconds), 2**31 - 1) if removal.seconds else None
         theirs = {"kind": removal.kind, "seconds": seconds, "state": "theirs", "message_id": message.id}
         when = {"created": now, "finished": min(removal.time or now, now)}
-        connection.execute(actions.insert().values(channel=channel, target=link.target, **theirs, **when))
+        connection.execute(actions.insert(), {"channel": channel, "target": link.target} | theirs | when)
     return True
 
 

@@ -8,8 +8,6 @@ from collections import deque
 from dataclasses import asdict
 from typing import Any
 
-from sqlalchemy import select
-
 from comity.chat.channel import spans_of
 from comity.review import queue
 from comity.review.desk import Desk
@@ -42,16 +40,17 @@ class Explaining:
         self._rested = began + (time.monotonic() - began) / _SHARE_OF_TIME
 
     def _explain(self, channel: str, message_id: str) -> None:
-        named = (messages.c.channel == channel) & (messages.c.external_id == message_id)
         with self._desk.store.read() as connection:
-            row = connection.execute(select(messages).where(named)).first()
+            row = stored.named(connection, channel, message_id)
         if not row:
             return
         spans = list(map(asdict, spans_of(self._desk.communities.channel(channel), stored.as_message(row))))
         if spans != row.verdict["spans"]:
             # Erasing a person may have changed the text meanwhile.
             changed = (
-                messages.update().where(named, messages.c.text == row.text).returning(messages.c.item_id)
+                messages.update()
+                .where(messages.c.id == row.id, messages.c.text == row.text)
+                .returning(messages.c.item_id)
             )
             with self._desk.store.write() as connection:
                 item_ids = connection.scalars(changed.values(verdict=row.verdict | {"spans": spans})).all()

@@ -4,7 +4,7 @@ import time
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from sqlalchemy import Connection, Row, select
+from sqlalchemy import Connection, Row, bindparam, select
 
 from comity.review import queue
 from comity.review.desk import Desk
@@ -22,6 +22,10 @@ STALE_SECONDS, STALE_AUTOMATIC_SECONDS = 600.0, 120.0
 _MOST_TRIES = 30
 # How many actions one transaction may settle without sending any.
 _AT_ONCE = 50
+_WITH_WORK = select(connections.c.channel).where(
+    connections.c.owner == bindparam("server"),
+    connections.c.channel.in_(select(actions.c.channel).where(actions.c.state.in_(OPEN))),
+)
 
 
 class Job(NamedTuple):
@@ -51,10 +55,8 @@ class Outcome(NamedTuple):
 
 
 def channels_with_work(desk: Desk, server: str) -> Sequence[str]:
-    busy = select(actions.c.channel).where(actions.c.state.in_(OPEN))
-    mine = select(connections.c.channel).where(connections.c.owner == server, connections.c.channel.in_(busy))
     with desk.store.read() as connection:
-        return connection.scalars(mine).all()
+        return connection.scalars(_WITH_WORK, {"server": server}).all()
 
 
 def claim(desk: Desk, channel: str, server: str) -> Job | None:

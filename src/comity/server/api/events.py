@@ -1,7 +1,6 @@
 """The live stream of what is stored, as server-sent events."""
 
 import asyncio
-import json
 from collections.abc import AsyncIterator
 
 from fastapi import APIRouter, Request
@@ -13,6 +12,7 @@ from comity.server.access import Reviewer, identify
 from comity.server.api.shapes import Channel
 from comity.server.limits import Refusal
 from comity.server.service import Service, TheService
+from comity.store.columns import to_json
 
 router = APIRouter(tags=["review"])
 _MOST_UNSENT = 5000
@@ -57,7 +57,7 @@ async def _stream(request: Request, service: Service, channel: str | None, chat:
             arrived.clear()
             batch = unsent[:]
             del unsent[: len(batch)]
-            yield "".join(f"data: {json.dumps(event)}\n\n" for event in batch) or ":\n\n"
+            yield "".join(f"data: {to_json(event)}\n\n" for event in batch) or ":\n\n"
             if not unsent:
                 waiting = asyncio.ensure_future(arrived.wait())
                 try:

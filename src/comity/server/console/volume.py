@@ -5,7 +5,7 @@ from typing import Any
 
 from sqlalchemy import BigInteger, Connection, cast, func, select
 
-from comity.store.database import Store, upsert
+from comity.store.database import Store, insert_many, upsert
 from comity.store.schema import messages
 from comity.store.schema_volumes import volumes
 
@@ -54,7 +54,7 @@ def _add(connection: Connection, totals: list[dict[str, Any]]) -> None:
     added, keys = upsert(connection, volumes), ("step", "start", "channel")
     sums = {name: volumes.c[name] + added.excluded[name] for name in ("messages", "flagged")}
     changes = {"newest": added.excluded.newest, **sums}
-    connection.execute(added.on_conflict_do_update(index_elements=keys, set_=changes), totals)
+    insert_many(connection, added.on_conflict_do_update(index_elements=keys, set_=changes), totals)
 
 
 def series(connection: Connection, channel: str, step: int, since: int) -> list[tuple[int, int, int]]:
