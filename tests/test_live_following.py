@@ -121,7 +121,8 @@ def test_what_does_not_fit_in_the_inbox_is_a_gap(live, judged, monkeypatch):
     monkeypatch.setattr(inbox, "_MOST_WAITING", 10)
     offered, put = [], inbox.Inbox.put
     monkeypatch.setattr(inbox.Inbox, "put", lambda *given: (put(*given), offered.append(given[2])))
-    live.connect()
+    live.connect().say("ann", "hello")  # or the feed could still be storing the stream's state
+    judged.clear()
     with refusing(live.server.store):
         chatter(live.twitch, 1)
         until(lambda: judged)
@@ -131,7 +132,7 @@ def test_what_does_not_fit_in_the_inbox_is_a_gap(live, judged, monkeypatch):
     def skipped():
         return sum(int(re.search(r"skipped (\d+)", gap["text"])[1]) for gap in live.status()["gaps"])
 
-    assert until(lambda: skipped() + len(live.stored()) == 101 and skipped())
+    assert until(lambda: skipped() + len(live.stored()) == 102 and skipped())
 
 
 def test_a_message_that_cannot_be_judged_takes_no_other_with_it(live, monkeypatch, caplog):
