@@ -25,7 +25,7 @@ from comity.store.schema import messages
 _Key = tuple[str, str | None]
 _Receipts = dict[_Key, dict[str, Any]]
 _MOST_UNSTORED, _LOOKED_UP_AT_ONCE = 5000, 50
-_NAMED = select(messages.c["channel", "external_id", "verdict", "item_id"]).where(
+_NAMED = select(*messages.c["channel", "external_id", "verdict", "item_id"]).where(
     messages.c.channel.in_(bindparam("channels")), messages.c.external_id.in_(bindparam("ids"))
 )
 

@@ -29,7 +29,7 @@ SHOWN_DECISIONS = select(
     ).label("only_recorded"),
 )
 # Building a statement costs several times as much as running it, and busy chat needs these all the time.
-_IDS = bindparam("items", expanding=True)
+_IDS: ColumnElement[Any] = bindparam("items", expanding=True)
 _ITEMS = select(items).where(items.c.id.in_(_IDS))
 _DECIDED = SHOWN_DECISIONS.where(decisions.c.item_id.in_(_IDS), STANDING)
 _FIRST = func.coalesce(func.min(messages.c.id).filter(messages.c.flagged), func.min(messages.c.id))

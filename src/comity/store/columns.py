@@ -4,7 +4,6 @@ import json
 import re
 from typing import Any
 
-import orjson
 from sqlalchemy import BigInteger, Column, Dialect, Integer, MetaData, Text, TypeDecorator
 
 metadata = MetaData(
@@ -17,22 +16,14 @@ metadata = MetaData(
 )
 # SQLite numbers rows by itself only in a column of this very type.
 Id = BigInteger().with_variant(Integer, "sqlite")
+#: In ASCII, so that it holds nothing that a database refuses or that a reader takes for a line's end.
+to_json = json.JSONEncoder(separators=(",", ":")).encode
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 
 
 def storable(text: str) -> str:
     """PostgreSQL refuses NUL, and UTF-8 has no lone surrogates. Offsets into the text stay right."""
     return text if text.isprintable() else _UNSTORABLE.sub("\ufffd", text)
-
-
-def to_json(value: Any) -> str:
-    """In ASCII, so that it holds nothing that a database refuses or that a reader takes for a line's end."""
-    try:
-        if (written := orjson.dumps(value)).isascii():  # ten times as fast, but it cannot escape
-            return written.decode()
-    except orjson.JSONEncodeError:
-        pass
-    return json.dumps(value, separators=(",", ":"))
 
 
 class Words(TypeDecorator[str]):
