@@ -1,4 +1,4 @@
-"""Step 11: put the scout on the model's scale, choose its gates on dev rows, and add it to the model."""
+"""Step 10: put the scout on the model's scale, choose its gates on dev rows, and add it to the model."""
 
 from dataclasses import replace
 from pathlib import Path
@@ -49,7 +49,7 @@ def choose_gates(work: Path, model: Path = folder.DEFAULT) -> None:
     gates = np.column_stack([_gates(name, foretold[flagged[:, at], at]) for at, name in enumerate(SCORES)])
     print(*(f"{name}: {found}" for name, found in zip(SCORES, gates.T, strict=True)), sep="\n")
     scouted = replace(finished, parts=(replace(part, scout=Scout(encoder, heads, gates)),))
-    ship(scouted, model, finished.core or finished.version)
+    ship(scouted, model)
 
 
 def _gates(name: str, of_flagged: Floats) -> Floats:

@@ -1,4 +1,4 @@
-"""Step 10: prune the encoder, and teach what is left to imitate the whole one. Two cores are enough."""
+"""Step 11: prune a copy of the encoder, and teach it to imitate the whole one. Two cores are enough."""
 
 from dataclasses import replace
 from functools import partial
@@ -34,7 +34,7 @@ _MATCHED = ["layers.1", "layers.3", "layers.5"]
 
 
 def prune(work: Path, model: Path = folder.DEFAULT, share: float = 0.38, count: int = 390_000) -> None:
-    """Rewrite the model with an encoder that takes SHARE of the time, trained on about COUNT texts."""
+    """Add a copy that takes SHARE of the encoder's time, trained on about COUNT texts."""
     torch.manual_seed(0)
     finished, corpus = folder.load(model), Rows.load(work / "corpus.parquet")
     part, whole = finished.parts[0], _network(finished.parts[0])
@@ -68,8 +68,8 @@ def prune(work: Path, model: Path = folder.DEFAULT, share: float = 0.38, count: 
         if step % 50 == 0:
             print(f"step {step}/{len(batches)}, loss {loss.item():.3f}", flush=True)
 
-    part = replace(part, encoder=Encoder(export(network.arrays(), network.heads), part.encoder.tokenizer))
-    ship(replace(finished, parts=(part,)), model, finished.core or finished.version)
+    copy = Encoder(export(network.arrays(), network.heads), part.encoder.tokenizer)
+    ship(replace(finished, parts=(replace(part, scout=replace(part.scout, pruned=copy)),)), model)
 
 
 def _network(part: Part) -> Network:
@@ -112,7 +112,7 @@ def _round(network: Network, sample: list[Ids]) -> None:
 
 
 def _loss(network: Network, whole: Network, batch: Packed, screened: Tensor, shifts: Tensor) -> Tensor:
-    """The features are matched too, since users' heads and communities' corrections read them."""
+    """States and features are matched too, since they teach more from each text than the scores do."""
     with torch.no_grad(), watching(whole, [*_MATCHED, "head"]) as wanted:
         scores, salient = whole(batch)
     with watching(network, [*_MATCHED, "head"]) as found:

@@ -77,8 +77,8 @@ class Moderator:
 
     def _load(self, hurry: bool = False) -> None:
         if self._scorer.effort != "fast":
-            for part in (*self.model.parts, *self.model.scouts_alone().parts):
-                part.encoder.load(hurry)
+            for encoder in self.model.encoders:
+                encoder.load(hurry)
 
     def _read_rules(self, rules: str | Path) -> Rules:
         if rules in PRESETS:

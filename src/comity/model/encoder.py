@@ -95,17 +95,21 @@ class Encoder:
         return session, session.get_outputs()[0].shape[1]
 
     def encode(
-        self, folded: Sequence[str], *, offsets: bool = False, only: Mask | None = None, cores: int = CORES
+        self,
+        folded: Sequence[str],
+        *,
+        offsets: bool = False,
+        tokens: Sequence[Encoding] = (),
+        only: Mask | None = None,
+        cores: int = CORES,
     ) -> Encoded:
-        """:param only: the windows to run. The features of the others are zero."""
+        """:param tokens: each text's first window, if an encoder with this tokenizer has read the texts.
+        :param only: the windows to run. The features of the others are zero.
+        """
         session, tokenizer = self.load()
-        if len(folded) == 1 or sum(map(len, folded)) < _CHARACTERS_WORTH_THREADS:
-            encodings = list(map(tokenizer.encode, folded))
-        else:
-            encodings = (tokenizer.encode_batch if offsets else tokenizer.encode_batch_fast)(folded)
         windows: list[Encoding] = []
         firsts = []
-        for encoding in encodings:
+        for encoding in tokens or _tokenize(tokenizer, folded, offsets):
             firsts.append(len(windows))
             windows += encoding, *encoding.overflowing
 
@@ -127,9 +131,9 @@ class Encoder:
                 for index, row in zip(indices, found, strict=True):
                     salience[index] = row
 
-        tokens = sum(length * len(at) for length, at in by_length.items())
+        work = sum(length * len(at) for length, at in by_length.items())
         enough = _TOKENS_WORTH_THREADS[len(self.graph) > _LARGE_GRAPH_BYTES]
-        if cores > 1 and len(runs) > 1 and tokens > enough:
+        if cores > 1 and len(runs) > 1 and work > enough:
             # Whole runs on separate threads use the cores better than threads inside one run.
             with ThreadPoolExecutor(min(cores, len(runs))) as pool:
                 list(pool.map(run, runs))
@@ -138,3 +142,9 @@ class Encoder:
                 session = self._two_threads
             list(map(run, runs))
         return Encoded(windows, np.array(firsts, np.intp), features, salience)
+
+
+def _tokenize(tokenizer: Tokenizer, folded: Sequence[str], offsets: bool) -> list[Encoding]:
+    if len(folded) == 1 or sum(map(len, folded)) < _CHARACTERS_WORTH_THREADS:
+        return list(map(tokenizer.encode, folded))
+    return (tokenizer.encode_batch if offsets else tokenizer.encode_batch_fast)(folded)

@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Container
 from dataclasses import asdict, fields, replace
 from functools import lru_cache
 from hashlib import blake2b
@@ -23,6 +24,7 @@ from comity.model.inputs import Inputs
 from comity.model.model import Cuts, Heads, Model, Part, Scout
 from comity.model.risk import Risk
 from comity.model.screen import BITS, Screen
+from comity.model.sharing import with_shared, without_shared
 
 # An older Comity would pass over a chat classifier and give other risks, so a folder with one says 2.
 FORMAT, FORMAT_WITH_CLASSIFIER = 1, 2
@@ -30,7 +32,7 @@ DEFAULT = Path(__file__).parent / "default"
 MANIFEST = "model.json"
 _RISK, _CLASSIFIER = "risk.npz", "classifier.npy"
 _OPTIONAL = re.compile(
-    r"(encoder|scout)-\d+\.onnx|tokenizer-\d+\.json|(part|scout)-\d+\.npz|risk\.npz|classifier\.npy"
+    r"(encoder|scout)-\d+\.onnx|tokenizer-\d+\.json|(part|scout|pruned)-\d+\.npz|risk\.npz|classifier\.npy"
 )
 _HEADS = "weights", "bias", "blend"
 _loading = Lock()
@@ -78,7 +80,7 @@ def _load(path: Path, manifest: bytes) -> Model:
         )
         return Model(
             tuple(
-                replace(part, scout=_load_scout(path, number, part))
+                replace(part, scout=_load_scout(path, number, part, described["sizes"]))
                 if f"scout-{number}.onnx" in described["sizes"]
                 else part
                 for number, part in enumerate(parts)
@@ -110,10 +112,13 @@ def _load_part(path: Path, names: list[str], split: list[str], encoder: Encoder)
     return Part(tuple(names), screen, encoder, heads)
 
 
-def _load_scout(folder: Path, number: int, part: Part) -> Scout:
-    encoder = Encoder((folder / f"scout-{number}.onnx").read_bytes(), part.encoder.tokenizer)
+def _load_scout(folder: Path, number: int, part: Part, names: Container[str]) -> Scout:
+    encoder, pruned = Encoder((folder / f"scout-{number}.onnx").read_bytes(), part.encoder.tokenizer), None
+    if (path := folder / f"pruned-{number}.npz").name in names:
+        with path.open("rb") as file, np.load(file) as arrays:
+            pruned = Encoder(with_shared(part.encoder.graph, **arrays), part.encoder.tokenizer)
     with (folder / f"scout-{number}.npz").open("rb") as file, np.load(file) as arrays:
-        return Scout(encoder, Heads(Lexicon(), *(arrays[key] for key in _HEADS)), arrays["gates"])
+        return Scout(encoder, Heads(Lexicon(), *(arrays[key] for key in _HEADS)), arrays["gates"], pruned)
 
 
 def _arrays(heads: Heads) -> dict[str, Any]:
@@ -161,11 +166,8 @@ def check_destination(folder: Path) -> None:
             ) from None
 
 
-def save(model: Model, folder: Path, name: str, card: str, core: str | None = None) -> Model:
-    """Write a model and its card. Its version is its name and a digest of its files.
-
-    :param core: the version that it imitates, as `Model` says.
-    """
+def save(model: Model, folder: Path, name: str, card: str) -> Model:
+    """Write a model and its card. Its version is its name and a digest of its files."""
     check_destination(folder)
     readers = [model.classifier.reader.encoder] if model.classifier else []
     encoders = list(dict.fromkeys([*(part.encoder for part in model.parts), *readers]))
@@ -176,9 +178,6 @@ def save(model: Model, folder: Path, name: str, card: str, core: str | None = No
         for number, part in enumerate(model.parts):
             screen = {f"screen_{key}": array for key, array in vars(part.screen).items()}
             np.savez(draft / f"part-{number}.npz", **screen, **_arrays(part.heads))
-            if scout := part.scout:
-                (draft / f"scout-{number}.onnx").write_bytes(scout.encoder.graph)
-                np.savez(draft / f"scout-{number}.npz", **_arrays(scout.heads), gates=scout.gates)
         if model.risk:
             np.savez(draft / _RISK, **asdict(model.risk))
         chat = model.classifier and _save_classifier(draft / _CLASSIFIER, model.classifier, encoders)
@@ -202,9 +201,19 @@ def save(model: Model, folder: Path, name: str, card: str, core: str | None = No
                 for p in model.parts
             ],
             **({"classifier": chat} if chat else {}),
-            **({"core": core} if core else {}),
         }
-        version = _version(name, described, draft)
+        version, core = _version(name, described, draft), None
+        if scouts := {number: part.scout for number, part in enumerate(model.parts) if part.scout}:
+            for number, scout in scouts.items():
+                (draft / f"scout-{number}.onnx").write_bytes(scout.encoder.graph)
+                np.savez(draft / f"scout-{number}.npz", **_arrays(scout.heads), gates=scout.gates)
+                if scout.pruned:
+                    own: dict[str, Any] = without_shared(
+                        scout.pruned.graph, model.parts[number].encoder.graph
+                    )
+                    np.savez(draft / f"pruned-{number}.npz", **own)
+            described |= {**_inventory(draft), "core": version}
+            version, core = _version(name, described, draft), version
         (draft / MANIFEST).write_text(json.dumps({"version": version, **described}, indent=1) + "\n")
         (draft / "MODEL_CARD.md").write_text(card, encoding="utf-8")
     return replace(model, version=version, core=core)

@@ -37,6 +37,12 @@ class Gates:
             for part in model.parts
             if part.scout
         }
+        self._near = {
+            part.names: np.array(
+                [logit(np.array(watched[name] / 2)) if name in watched else np.inf for name in part.names]
+            )
+            for part in model.parts
+        }
 
     def screen(self, screened: Floats, short: Mask | bool) -> Mask:
         """Whether each text goes past the screen."""
@@ -49,6 +55,10 @@ class Gates:
     def scout(self, part: Part, short: Mask) -> Floats:
         """The gates of a part's scout, in a row for each text."""
         return self._scouts[part.names][short.astype(np.intp)]
+
+    def near(self, part: Part) -> Floats:
+        """The logits from which a flag is so near that only the part's whole encoder may judge."""
+        return self._near[part.names]
 
 
 def _scout_gates(names: tuple[str, ...], own: Floats, watched: Mapping[str, float], lean: bool) -> Floats:

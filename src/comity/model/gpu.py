@@ -104,12 +104,13 @@ def usable_gpu() -> str:
 def on_gpu(model: Model) -> Model:
     """The same model with its parts' encoders on the GPU."""
     device = usable_gpu()
-    moved = cache(lambda encoder: TorchEncoder(encoder, device))
+    moved = cache(lambda encoder: encoder and TorchEncoder(encoder, device))
     parts = (
         replace(
             part,
             encoder=moved(part.encoder),
-            scout=part.scout and replace(part.scout, encoder=moved(part.scout.encoder)),
+            scout=part.scout
+            and replace(part.scout, encoder=moved(part.scout.encoder), pruned=moved(part.scout.pruned)),
         )
         for part in model.parts
     )

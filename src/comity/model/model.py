@@ -47,13 +47,16 @@ class Heads:
 class Scout:
     """A tiny encoder, with heads that foretell a part's logits window by window.
 
-    :param gates: for each score, the value from which the part's own encoder must read a window. Its rows
+    :param gates: for each score, the value from which a window must be read more closely. Its rows
         are for long texts, for short ones, which are cheap to read, and for lean rules.
+    :param pruned: a quicker copy of the part's encoder, for the part's heads. It stands in for the encoder
+        in windows that are far from a flag.
     """
 
     encoder: Encoder
     heads: Heads
     gates: Floats
+    pruned: Encoder | None = None
 
 
 @dataclass(frozen=True)
@@ -102,7 +105,7 @@ class Model:
     :param words: ordinary English words, the commonest first.
     :param targets: the scores that the user trained, in order. Each flags by default.
     :param trained_on: the digests of the labelled texts that were trained on.
-    :param core: the version of which this is a quicker copy. What was learned on that one fits this too.
+    :param core: the version that it would have without its scouts, if it has any.
     """
 
     parts: tuple[Part, ...]
@@ -137,6 +140,12 @@ class Model:
 
     def part_for(self, name: str) -> Part:
         return next(part for part in reversed(self.parts) if name in part.names)
+
+    @property
+    def encoders(self) -> list[Encoder]:
+        """Those of the parts and their scouts."""
+        scouts = [part.scout for part in self.parts if part.scout]
+        return [one.encoder for one in (*self.parts, *scouts)] + [s.pruned for s in scouts if s.pruned]
 
     def scouts_alone(self) -> "Model":
         """The model with each scout in the place of its part's encoder."""

@@ -9,6 +9,7 @@ import numpy as np
 
 from comity.errors import InputError
 from comity.model.arrays import Floats, Mask, largest, sigmoid
+from comity.model.encoder import Encoder
 from comity.model.gates import Gates
 from comity.model.model import Model, Part
 from comity.model.screen import Features
@@ -99,7 +100,8 @@ class Scorer:
         logits = screened + self._settled
         for part, columns in self._scouted:
             said = list(map(without_chants, folded)) if self._lean else folded
-            logits[:, columns] = _with_scout(part, said, screened[:, columns], self._gates.scout(part, short))
+            gates = self._gates.scout(part, short), self._gates.near(part)
+            logits[:, columns] = _with_scout(part, said, screened[:, columns], *gates)
         if not self._unscouted:
             return logits
         rows = np.flatnonzero(self._gates.unscouted(self._named(screened), short) | (self.effort == "full"))
@@ -112,15 +114,28 @@ class Scorer:
         return logits
 
 
-def _with_scout(part: Part, folded: Sequence[str], screened: Floats, gates: Floats) -> Floats:
-    """The scout reads every window, and the encoder those in which the scout's logits reach a gate."""
+def _with_scout(part: Part, folded: Sequence[str], screened: Floats, gates: Floats, near: Floats) -> Floats:
+    """The scout reads all windows, the pruned encoder those at a gate, the whole one those near a flag."""
     assert part.scout
     seen = part.scout.encoder.encode(folded)
     logits = part.scout.heads.blended(seen, np.zeros(len(folded), bool), screened)
-    doubtful = np.asarray((logits >= gates.repeat(seen.sizes, axis=0)).any(axis=1))
-    if doubtful.any():
-        chosen = np.asarray(np.logical_or.reduceat(doubtful, seen.firsts))
-        texts, only = list(compress(folded, chosen)), doubtful[chosen.repeat(seen.sizes)]
-        read = part.encoder.encode(texts, only=only)
-        logits[doubtful] = part.heads.blended(read, part.heads.split.found_in(texts), screened[chosen])[only]
+
+    def reaching(limits: Floats) -> Mask:
+        return np.asarray((logits >= limits).any(axis=1))
+
+    def read(encoder: Encoder, windows: Mask) -> None:
+        if windows.any():
+            chosen = np.asarray(np.logical_or.reduceat(windows, seen.firsts))
+            texts, only = list(compress(folded, chosen)), windows[chosen.repeat(seen.sizes)]
+            tokens = [seen.windows[first] for first in seen.firsts[chosen].tolist()]
+            encoded = encoder.encode(texts, tokens=tokens, only=only)
+            logits[windows] = part.heads.blended(encoded, part.heads.split.found_in(texts), screened[chosen])[
+                only
+            ]
+
+    doubtful = reaching(gates.repeat(seen.sizes, axis=0))
+    if part.scout.pruned and doubtful.any():
+        read(part.scout.pruned, doubtful & ~reaching(near))
+        doubtful = reaching(near)
+    read(part.encoder, doubtful)
     return largest(logits, seen.firsts)

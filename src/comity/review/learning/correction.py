@@ -65,7 +65,9 @@ class Correction:
             if base.part_for(name) is part:
                 weights[..., part.names.index(name)] += head[:-1]
                 bias[:, part.names.index(name)] += head[-1]
-        return replace(part, heads=replace(part.heads, weights=weights, bias=bias))
+        # What was learned reads the whole encoder's features.
+        scout = part.scout and replace(part.scout, pruned=None)
+        return replace(part, heads=replace(part.heads, weights=weights, bias=bias), scout=scout)
 
 
 class CorrectedScorer(Scorer):

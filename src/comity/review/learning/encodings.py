@@ -9,7 +9,7 @@ from threading import Lock
 
 import numpy as np
 
-from comity.model.arrays import Floats, Mask
+from comity.model.arrays import Floats
 from comity.model.encoder import Encoded, Encoder
 from comity.model.model import Model
 from comity.text.batch import batches
@@ -26,9 +26,7 @@ class _Remembering(Encoder):
         self._encoder, self._kept, self._windows = encoder, OrderedDict[bytes, Floats](), 0
         self._lock = Lock()
 
-    def encode(
-        self, folded: Sequence[str], *, offsets: bool = False, only: Mask | None = None, cores: int = 1
-    ) -> Encoded:
+    def encode(self, folded: Sequence[str], **options: object) -> Encoded:
         with self._lock:
             found = self._windows_of(folded)
         return Encoded([], np.cumsum([0, *map(len, found[:-1])]), np.concatenate(found), [])

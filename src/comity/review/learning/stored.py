@@ -31,7 +31,7 @@ class Learned(NamedTuple):
 
 
 def base_of(model: Model, effort: Effort) -> str:
-    """What a correction is tied to. The screen alone is a model of its own; a quicker copy is not."""
+    """What a correction is tied to. The screen alone is a model of its own, and scouts make no other."""
     version = model.core or model.version
     return f"{version} (fast)" if effort == "fast" else version
 
