@@ -9,6 +9,8 @@ from comity.model.model import Model, Part
 
 # A score that nothing depends on is still read more closely whenever it may be high.
 _UNWATCHED_SCREEN, _UNWATCHED_SCOUT = 0.3, 0.5
+# A score is near a flag from this share of its threshold. At a half, more attacks drown in long text.
+_NEAR = 1 / 3
 
 
 class Gates:
@@ -37,12 +39,7 @@ class Gates:
             for part in model.parts
             if part.scout
         }
-        self._near = {
-            part.names: np.array(
-                [logit(np.array(watched[name] / 2)) if name in watched else np.inf for name in part.names]
-            )
-            for part in model.parts
-        }
+        self._near = {part.names: _near(part.names, watched) for part in model.parts}
 
     def screen(self, screened: Floats, short: Mask | bool) -> Mask:
         """Whether each text goes past the screen."""
@@ -67,6 +64,11 @@ def _scout_gates(names: tuple[str, ...], own: Floats, watched: Mapping[str, floa
         if name in watched:
             gates[:, at] = logit(np.minimum(own[2, at] if lean else own[:2, at], watched[name] / 2))
     return gates
+
+
+def _near(names: tuple[str, ...], watched: Mapping[str, float]) -> Floats:
+    shares = np.array([_NEAR * watched.get(name, 0) for name in names])
+    return np.where([name in watched for name in names], logit(shares), np.inf)
 
 
 def _reach(logits: Floats, gates: Floats, short: Mask | bool) -> Mask:

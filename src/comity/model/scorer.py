@@ -136,6 +136,6 @@ def _with_scout(part: Part, folded: Sequence[str], screened: Floats, gates: Floa
     doubtful = reaching(gates.repeat(seen.sizes, axis=0))
     if part.scout.pruned and doubtful.any():
         read(part.scout.pruned, doubtful & ~reaching(near))
-        doubtful = reaching(near)
+        doubtful &= reaching(near)
     read(part.encoder, doubtful)
     return largest(logits, seen.firsts)
