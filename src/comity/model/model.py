@@ -145,7 +145,8 @@ class Model:
     def encoders(self) -> list[Encoder]:
         """Those of the parts and their scouts."""
         scouts = [part.scout for part in self.parts if part.scout]
-        return [one.encoder for one in (*self.parts, *scouts)] + [s.pruned for s in scouts if s.pruned]
+        found = [one for scout in scouts for one in (scout.encoder, scout.pruned) if one]
+        return [part.encoder for part in self.parts] + found
 
     def scouts_alone(self) -> "Model":
         """The model with each scout in the place of its part's encoder."""

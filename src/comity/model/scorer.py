@@ -129,9 +129,8 @@ def _with_scout(part: Part, folded: Sequence[str], screened: Floats, gates: Floa
             texts, only = list(compress(folded, chosen)), windows[chosen.repeat(seen.sizes)]
             tokens = [seen.windows[first] for first in seen.firsts[chosen].tolist()]
             encoded = encoder.encode(texts, tokens=tokens, only=only)
-            logits[windows] = part.heads.blended(encoded, part.heads.split.found_in(texts), screened[chosen])[
-                only
-            ]
+            found = part.heads.blended(encoded, part.heads.split.found_in(texts), screened[chosen])
+            logits[windows] = found[only]
 
     doubtful = reaching(gates.repeat(seen.sizes, axis=0))
     if part.scout.pruned and doubtful.any():
