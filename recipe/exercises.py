@@ -1,4 +1,4 @@
-"""Texts on which one network learns to imitate another. They need no labels, so most are varied a little."""
+"""Texts on which one network learns to imitate another. They need no labels, so a third are varied."""
 
 from random import Random
 

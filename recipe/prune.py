@@ -18,7 +18,7 @@ from comity.rules.norms import SCORES
 from comity.training.backbones.refit import encode_all, screen_logits
 from comity.training.export import export, recover
 from comity.training.fit_network import set_ranges, token_ids
-from comity.training.network import Ids, Network, Packed, pack
+from comity.training.network import Network, Packed, pack
 from comity.training.watching import watching
 from recipe.exercises import exercises
 from recipe.lessons import TEMPERATURE
@@ -59,7 +59,8 @@ def prune(work: Path, model: Path = folder.DEFAULT, share: float = 0.38, count: 
     for step, rows in enumerate(batches):
         optimiser.param_groups[0]["lr"] = _RATE * min((step + 1) / 20, 1, (1 - step / len(batches)) / 0.8)
         if step == int(len(batches) * (1 - _ROUNDED_SHARE)):
-            _round(network, ids[-count:][:512])
+            set_ranges(network, ids[-count:][:512])
+            network.to(_CPU).round_weights()
         loss = _loss(network, whole, packed(rows), screened[rows], torch.tensor(shifts[rows]))
         loss.backward()
         torch.nn.utils.clip_grad_norm_(learning, 1.0)
@@ -102,13 +103,6 @@ def _mistakes(part: Part, corpus: Rows) -> tuple[list[str], np.ndarray]:
 def _stakes(screened: Tensor, logits: Tensor) -> Tensor:
     scores = torch.sigmoid((logits + screened) / TEMPERATURE)
     return _EMPHASIS * scores * (1 - scores)
-
-
-def _round(network: Network, sample: list[Ids]) -> None:
-    set_ranges(network, sample)
-    network.to(_CPU)
-    for linear in network.rounded().values():
-        linear.round_weights = True
 
 
 def _loss(network: Network, whole: Network, batch: Packed, screened: Tensor, shifts: Tensor) -> Tensor:

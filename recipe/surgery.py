@@ -5,7 +5,6 @@ hardly depend on it, or if the units that stay can stand in for it.
 """
 
 from collections.abc import Callable, Sequence
-from copy import deepcopy
 from dataclasses import dataclass
 from itertools import accumulate
 
@@ -103,7 +102,7 @@ def _removals(weight: Tensor, inputs: Tensor, gradients: Tensor, size: int) -> l
 
 
 def _cut(network: Network, kept: dict[str, list[int]]) -> Network:
-    state = deepcopy(network.state_dict())
+    state = network.state_dict()
     for name, columns in kept.items():
         rows = torch.tensor(sorted(columns))
         width, state[f"{name}.weight"] = state[f"{name}.weight"].shape[1], state[f"{name}.weight"][:, rows]

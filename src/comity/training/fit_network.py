@@ -64,8 +64,7 @@ def fit_network(
     for step, batch in enumerate(np.array_split(order, steps)):
         optimiser.param_groups[0]["lr"] = rate * min((step + 1) / (0.05 * steps), (steps - step) / steps)
         if step == int(steps * (1 - _ROUNDED_SHARE)):
-            for linear in network.rounded().values():
-                linear.round_weights = linear.range is not None
+            network.round_weights()
         texts = [lessons.ids[index] for index in batch]
         packed = pack(texts, len(network.positions.weight), DEVICE)
         rows = torch.from_numpy(batch).to(DEVICE, non_blocking=True)

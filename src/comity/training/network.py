@@ -135,6 +135,11 @@ class Network(nn.Module):
     def rounded(self) -> dict[str, RoundedLinear]:
         return {name: module for name, module in self.named_modules() if isinstance(module, RoundedLinear)}
 
+    def round_weights(self) -> None:
+        """From now on, each layer that rounds its input rounds its weights too."""
+        for linear in self.rounded().values():
+            linear.round_weights = linear.range is not None
+
     def arrays(self) -> dict[str, np.ndarray]:
         """The weights and ranges, in the form that the constructor and the exporter read."""
         ranges = {
